@@ -1,0 +1,36 @@
+# Builds, runs and tests every module. README.md lists the targets.
+
+GO ?= go
+DIR ?= .
+PLUGINS := reader ast git-lifecycle verifier release-preflight
+MODULES := contracts shared $(addprefix plugins/,$(PLUGINS)) supervisor tools
+TOOLS := $(CURDIR)/.tools
+
+.PHONY: build run test generate clean $(addprefix build-,supervisor confine $(PLUGINS))
+
+build: $(addprefix build-,supervisor confine $(PLUGINS))
+
+# Only the AST plugin needs cgo. The rest are static, so their grants hold no system library.
+build-supervisor:
+	@CGO_ENABLED=0 $(GO) build -o bin/repoatlas ./supervisor/cmd/repoatlas
+
+build-confine:
+	@CGO_ENABLED=0 $(GO) build -o bin/repoatlas-confine ./shared/cmd/repoatlas-confine
+
+$(addprefix build-,$(PLUGINS)): build-%:
+	@CGO_ENABLED=$(if $(filter ast,$*),1,0) $(GO) build -o bin/repoatlas-$* ./plugins/$*
+
+run: build
+	@bin/repoatlas analyze "$(DIR)"
+
+test: build
+	REPOATLAS_TEST_BIN="$(CURDIR)/bin" $(GO) test -count=1 $(addsuffix /...,$(addprefix ./,$(MODULES)))
+
+$(TOOLS)/%: tools/pins/%/go.mod
+	cd tools/pins/$* && GOWORK=off $(GO) build -o "$(TOOLS)/" tool && touch "$@"
+
+generate: $(TOOLS)/buf $(TOOLS)/protoc-gen-go
+	cd contracts && export PATH="$(TOOLS):$$PATH" && buf format -w && buf lint && buf generate
+
+clean:
+	rm -rf bin dist .tools

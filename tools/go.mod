@@ -1,0 +1,3 @@
+module repoatlas/tools
+
+go 1.26.0
