@@ -1,0 +1,21 @@
+// Command repoatlas-reader lists, reads and redacts a workspace.
+package main
+
+import (
+	"google.golang.org/grpc"
+
+	"repoatlas/contracts/capability"
+	"repoatlas/shared/confine"
+	"repoatlas/shared/pluginmain"
+)
+
+func main() {
+	pluginmain.Run(pluginmain.Plugin{
+		Name: capability.Reader,
+		Capabilities: []capability.Capability{
+			{Grant: capability.Read, Reads: []capability.Resource{capability.Workspace, capability.IgnoreFiles}},
+			{Grant: capability.None},
+		},
+		Register: func(grpc.ServiceRegistrar, confine.Granted) {},
+	})
+}

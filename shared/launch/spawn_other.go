@@ -1,0 +1,15 @@
+//go:build !linux
+
+package launch
+
+import (
+	"os/exec"
+
+	"repoatlas/shared/confine"
+)
+
+func startTiedToUs(*exec.Cmd) error { return confine.Supported() }
+
+func awaitExit(int) {}
+
+func killGroup(int) {}
