@@ -1,0 +1,10 @@
+// Command repoatlas maps a repository and guards changes to it, through confined plugins.
+package main
+
+import (
+	"os"
+
+	"repoatlas/supervisor/internal/cli"
+)
+
+func main() { os.Exit(cli.Main(os.Args[1:])) }

@@ -1,0 +1,88 @@
+package config
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"repoatlas/shared/refusal"
+)
+
+const codeInvalid = "config-invalid"
+
+// DefaultPath is where the configuration is looked for when none is named, or "" without a home folder.
+func DefaultPath() string {
+	base := os.Getenv("XDG_CONFIG_HOME")
+	if !filepath.IsAbs(base) {
+		base = filepath.Join(os.Getenv("HOME"), ".config")
+	}
+	if !filepath.IsAbs(base) {
+		return "" // a relative path would be read from the workspace
+	}
+	return filepath.Join(base, "repoatlas", "config.yaml")
+}
+
+// Load reads the named file, or the default one if that exists. A budget given on the command line
+// replaces the file's profile; limits that the file sets one by one still hold.
+func Load(named, budget string) (Config, error) {
+	if _, known := profiles[budget]; budget != "" && !known {
+		return Config{}, refusal.BadInput("bad-usage", fmt.Sprintf("--budget %q is not a profile", budget), "use standard or strict")
+	}
+	path := cmp.Or(named, DefaultPath())
+	text, err := os.ReadFile(path)
+	if err != nil && (named != "" || !errors.Is(err, fs.ErrNotExist)) {
+		return Config{}, refusal.BadInput(codeInvalid, fmt.Sprintf("the configuration cannot be read: %v", err),
+			"name an existing file with --config; `repoatlas init` prints one")
+	}
+	config, problems := parse(text, budget)
+	if len(problems) > 0 {
+		return Config{}, refusal.BadInput(codeInvalid, path+": "+strings.Join(problems, "; "), "correct the file and run again")
+	}
+	return config, nil
+}
+
+func parse(text []byte, budget string) (Config, []string) {
+	var document, surplus yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	if err := decoder.Decode(&document); err != nil && !errors.Is(err, io.EOF) {
+		return Config{}, []string{strings.TrimPrefix(err.Error(), "yaml: ")}
+	}
+	if decoder.Decode(&surplus) == nil && surplus.Content[0].Tag != "!!null" {
+		return Config{}, []string{fmt.Sprintf("line %d: a second document would be ignored; remove the ---", surplus.Line)}
+	}
+
+	config := Default()
+	check := &checker{lines: map[string]int{}}
+	decode := func() {
+		if document.IsZero() || len(check.problems) > 0 {
+			return
+		}
+		if err := document.Decode(&config); err != nil {
+			check.problems = append(check.problems, strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: ")), " "))
+		}
+	}
+	if !document.IsZero() {
+		check.shape(document.Content[0], reflect.TypeFor[Config](), "")
+	}
+	decode()
+	check.oneOf(config.Budget, "budget", BudgetStandard, BudgetStrict)
+
+	// The profile is known only now. Decode again, so that single limits override it.
+	profile := cmp.Or(budget, config.Budget)
+	config.Limits = profiles[profile]
+	decode()
+	config.Budget = profile
+	if len(check.problems) == 0 {
+		config.validate(check)
+	}
+	return config, check.problems
+}
