@@ -34,3 +34,5 @@ generate: $(TOOLS)/buf $(TOOLS)/protoc-gen-go
 
 clean:
 	rm -rf bin dist .tools
+
+-include ci/make/*.mk
