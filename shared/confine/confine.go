@@ -14,6 +14,7 @@ import (
 	"repoatlas/contracts/capability"
 	"repoatlas/shared/gitlocate"
 	"repoatlas/shared/refusal"
+	"repoatlas/shared/sandbox"
 )
 
 const (
@@ -34,6 +35,8 @@ type Place struct {
 	Workspace string `json:"workspace,omitempty"`
 	// Worktrees is the private folder that holds one session's worktrees.
 	Worktrees string `json:"worktrees,omitempty"`
+	// Recipe is what the recipe grant runs. A rehearsal may leave it out.
+	Recipe *sandbox.Spec `json:"recipe,omitempty"`
 	// Rehearsal shows whether a grant can be enforced without giving it: nothing becomes writable.
 	Rehearsal bool `json:"rehearsal,omitempty"`
 	// MaxLandlockABI makes a newer kernel act as an older one, for tests. A grant that then cannot

@@ -10,6 +10,7 @@ import (
 	"repoatlas/supervisor/internal/config"
 	"repoatlas/supervisor/internal/gate"
 	"repoatlas/supervisor/internal/plugins"
+	"repoatlas/supervisor/internal/recipe"
 )
 
 // A Session is bound to one workspace for its whole life.
@@ -20,6 +21,7 @@ type Session struct {
 	Logger    hclog.Logger
 	Plugins   *plugins.Host
 	Gate      *gate.Gate
+	Recipes   *recipe.Runner
 }
 
 // Options say where a session works and with what.
@@ -39,6 +41,7 @@ func Open(options Options) (*Session, error) {
 	s := &Session{Workspace: workspace, Config: options.Config, Logger: options.Logger}
 	s.Plugins = plugins.NewHost(options.BinDir, workspace, s.Logger)
 	s.Gate = gate.New(time.Now)
+	s.Recipes = recipe.NewRunner(s.Config, s.Plugins)
 	return s, nil
 }
 
