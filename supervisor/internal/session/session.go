@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
+	"repoatlas/supervisor/internal/analysis"
 	"repoatlas/supervisor/internal/config"
 	"repoatlas/supervisor/internal/gate"
 	"repoatlas/supervisor/internal/plugins"
@@ -21,6 +22,7 @@ type Session struct {
 	Logger    hclog.Logger
 	Plugins   *plugins.Host
 	Gate      *gate.Gate
+	Analysis  *analysis.Analyzer
 	Recipes   *recipe.Runner
 }
 
@@ -41,6 +43,7 @@ func Open(options Options) (*Session, error) {
 	s := &Session{Workspace: workspace, Config: options.Config, Logger: options.Logger}
 	s.Plugins = plugins.NewHost(options.BinDir, workspace, s.Logger)
 	s.Gate = gate.New(time.Now)
+	s.Analysis = analysis.New(s.Plugins, s.Config)
 	s.Recipes = recipe.NewRunner(s.Config, s.Plugins)
 	return s, nil
 }

@@ -1,0 +1,134 @@
+package snapshot
+
+import (
+	"cmp"
+	"slices"
+)
+
+const (
+	// MaxSamplePaths bounds each list of example paths.
+	MaxSamplePaths = 5
+	// A cause gets only its share of the audit list, so that a common one cannot hide a rare one.
+	maxAuditEntries        = 200
+	maxAuditEntriesByCause = 25
+)
+
+// Causes that the supervisor finds itself. The plugins name the others.
+const (
+	CauseLanguageNotParsed = "language-not-parsed"
+	CauseManifestProblem   = "manifest-not-understood"
+)
+
+// Coverage says what an analysis did not see, and why.
+type Coverage struct {
+	// Complete is false if something was missed that nobody asked to leave out.
+	Complete    bool  `json:"complete"`
+	Interrupted bool  `json:"interrupted"`
+	FilesListed int   `json:"filesListed"`
+	FilesRead   int   `json:"filesRead"`
+	FilesParsed int   `json:"filesParsed"`
+	TextBytes   int64 `json:"textBytes"`
+	// UnresolvedImports and ComputedImports could each hide an edge.
+	UnresolvedImports int `json:"unresolvedImports"`
+	ComputedImports   int `json:"computedImports"`
+	// ExhaustedBudgets are named as in the configuration.
+	ExhaustedBudgets []string `json:"exhaustedBudgets"`
+	// Causes has the commonest first.
+	Causes       []Cause      `json:"causes"`
+	Audit        []AuditEntry `json:"audit"`
+	AuditOmitted int          `json:"auditOmitted"`
+}
+
+// A Cause counts the paths that were passed over, or only partly understood, for one reason.
+type Cause struct {
+	Cause       string   `json:"cause"`
+	Status      Status   `json:"status"`
+	Count       int      `json:"count"`
+	SamplePaths []string `json:"samplePaths"`
+	// Incomplete is set if the omission was not asked for.
+	Incomplete bool `json:"incomplete"`
+}
+
+// An AuditEntry is one refusal, skip, failure or exhausted budget.
+type AuditEntry struct {
+	Path   string `json:"path"`
+	Status Status `json:"status"`
+	Cause  string `json:"cause"`
+	Detail string `json:"detail,omitempty"`
+}
+
+// A ManifestProblem is a manifest that import resolution could not use.
+type ManifestProblem struct{ Path, Reason string }
+
+// BudgetExhausted reports whether any budget ran out.
+func (c *Coverage) BudgetExhausted() bool { return len(c.ExhaustedBudgets) > 0 }
+
+func coverageOf(parts Parts) Coverage {
+	c := Coverage{
+		Interrupted: parts.Interrupted, FilesListed: len(parts.Files), Causes: []Cause{}, Audit: []AuditEntry{},
+		ExhaustedBudgets: append([]string{}, slices.Compact(slices.Sorted(slices.Values(parts.ExhaustedBudgets)))...),
+	}
+	for _, file := range parts.Files {
+		c.count(file)
+	}
+	for _, problem := range parts.ManifestProblems {
+		c.note(AuditEntry{Path: problem.Path, Status: ReadFailed, Cause: CauseManifestProblem, Detail: problem.Reason}, true)
+	}
+	for _, omission := range parts.Omissions {
+		for _, path := range omission.SamplePaths {
+			c.note(AuditEntry{Path: path, Status: omission.Status, Cause: omission.Cause}, omission.Incomplete)
+		}
+		unnamed := max(omission.Count-len(omission.SamplePaths), 0)
+		c.cause(omission.Cause, omission.Status, omission.Incomplete).Count += unnamed
+		c.AuditOmitted += unnamed
+	}
+	slices.SortFunc(c.Causes, func(a, b Cause) int {
+		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.Status, b.Status))
+	})
+	c.Complete = !c.Interrupted && !c.BudgetExhausted() && !slices.ContainsFunc(c.Causes, func(c Cause) bool { return c.Incomplete })
+	return c
+}
+
+func (c *Coverage) count(file *File) {
+	if !file.HasText() {
+		c.note(AuditEntry{Path: file.Path, Status: file.Status, Cause: file.Cause}, file.Status != SafetySkipped)
+		return
+	}
+	c.FilesRead++
+	c.TextBytes += int64(len(file.Text))
+	if file.Parsed {
+		c.FilesParsed++
+	}
+	if file.ParseCause != "" {
+		missed := file.ParseStatus != SyntaxConfirmed && file.ParseCause != CauseLanguageNotParsed
+		c.note(AuditEntry{Path: file.Path, Status: file.ParseStatus, Cause: file.ParseCause}, missed)
+	}
+	c.ComputedImports += len(file.ComputedImportLines)
+	for i := range file.Links {
+		if file.Links[i].Kind == LinkUnresolved {
+			c.UnresolvedImports++
+		}
+	}
+}
+
+func (c *Coverage) note(entry AuditEntry, incomplete bool) {
+	cause := c.cause(entry.Cause, entry.Status, incomplete)
+	cause.Count++
+	if len(cause.SamplePaths) < MaxSamplePaths {
+		cause.SamplePaths = append(cause.SamplePaths, entry.Path)
+	}
+	if cause.Count <= maxAuditEntriesByCause && len(c.Audit) < maxAuditEntries {
+		c.Audit = append(c.Audit, entry)
+	} else {
+		c.AuditOmitted++
+	}
+}
+
+func (c *Coverage) cause(word string, status Status, incomplete bool) *Cause {
+	i := slices.IndexFunc(c.Causes, func(c Cause) bool { return c.Cause == word && c.Status == status })
+	if i < 0 {
+		i, c.Causes = len(c.Causes), append(c.Causes, Cause{Cause: word, Status: status, SamplePaths: []string{}})
+	}
+	c.Causes[i].Incomplete = c.Causes[i].Incomplete || incomplete
+	return &c.Causes[i]
+}
