@@ -56,7 +56,11 @@ func Exec(request Request) error {
 	if err := restrictPaths(abi, rules); err != nil {
 		return unenforceable(fmt.Sprintf("Landlock refused the rules: %v", err), kernelRemedy)
 	}
-	if err := loadFilter(pluginFilter(request.Capability, abi, os.Getpid())); err != nil {
+	filtered := request.Capability
+	if request.Rehearsal {
+		filtered.Writes = nil
+	}
+	if err := loadFilter(pluginFilter(filtered, abi, os.Getpid())); err != nil {
 		return unenforceable(fmt.Sprintf("the seccomp filter cannot be loaded: %v", err),
 			"use a kernel built with CONFIG_SECCOMP_FILTER")
 	}

@@ -77,11 +77,11 @@ func start(ctx context.Context, spec Spec, granted capability.Capability) (*Proc
 	})
 	process := &Process{plugin: spec.Plugin, child: child, client: newClient(child, spec.Logger)}
 
-	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	starting, cancel := context.WithTimeout(context.WithoutCancel(ctx), startTimeout)
 	defer cancel()
 	keep := context.AfterFunc(ctx, child.kill)
-	description, err := process.connect(ctx)
-	if !keep() && errors.Is(ctx.Err(), context.Canceled) {
+	description, err := process.connect(starting)
+	if !keep() {
 		err = ctx.Err()
 	} else if err != nil {
 		err = process.startFailure(err)

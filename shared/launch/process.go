@@ -68,7 +68,13 @@ func (p *Process) Explain(err error) error {
 			}
 		}
 	}
-	switch failure.Code() {
+	code := failure.Code()
+	select {
+	case <-p.child.exited:
+		code = codes.Unavailable // a call on a closed connection reads as cancelled
+	default:
+	}
+	switch code {
 	case codes.Canceled:
 		return context.Canceled
 	case codes.DeadlineExceeded:

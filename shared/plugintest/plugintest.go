@@ -63,11 +63,15 @@ func BuildBinary(t testing.TB, name, dir string) string {
 		return prebuilt
 	}
 	bin := filepath.Join(Root(t), "bin")
-	once, _ := builds.LoadOrStore(name, sync.OnceValue(func() error { return build(bin, name, filepath.Join(Root(t), dir)) }))
-	if err := once.(func() error)(); err != nil {
+	if err := buildOnce(bin, name, filepath.Join(Root(t), dir)); err != nil {
 		t.Fatal(err)
 	}
 	return bin
+}
+
+func buildOnce(bin, name, dir string) error {
+	once, _ := builds.LoadOrStore(name, sync.OnceValue(func() error { return build(bin, name, dir) }))
+	return once.(func() error)()
 }
 
 // Tests change HOME and the working folder, which would send the go command astray.
