@@ -35,6 +35,7 @@ type app struct {
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
 		a.serveCommand(),
+		a.preflightCommand(),
 		a.doctorCommand(),
 	}
 }

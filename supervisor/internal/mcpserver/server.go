@@ -51,4 +51,5 @@ func Serve(ctx context.Context, s *session.Session, options Options, in io.ReadC
 
 // addTools has one line for each family of tools.
 func (s *server) addTools() {
+	s.addPreflightTool()
 }
