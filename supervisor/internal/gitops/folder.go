@@ -1,0 +1,185 @@
+package gitops
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+
+	"repoatlas/shared/gitlocate"
+	"repoatlas/shared/refusal"
+)
+
+// A session's folder holds a note of its repository and, apart from that, what plugins may write.
+const (
+	repositoryNote = "repository"
+	worktreesDir   = "trees"
+)
+
+// A sessionFolder is private, made on first need, and locked for as long as its session lives.
+type sessionFolder struct {
+	mu   sync.Mutex
+	held *os.File
+}
+
+// homes lists where session folders are kept. The second serves when the first cannot be written,
+// or lies inside the repository.
+func homes() []string {
+	state := os.Getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(state) {
+		state = filepath.Join(os.Getenv("HOME"), ".local", "state")
+	}
+	return []string{
+		filepath.Join(state, "repoatlas", "worktrees"),
+		filepath.Join(os.TempDir(), fmt.Sprintf("repoatlas-worktrees-%d", os.Getuid())),
+	}
+}
+
+// worktrees is empty until the folder is made.
+func (f *sessionFolder) worktrees() string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.held == nil {
+		return ""
+	}
+	return filepath.Join(f.held.Name(), worktreesDir)
+}
+
+func (f *sessionFolder) ensure(repositoryRoot string) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	var causes []string
+	for _, home := range homes() {
+		if f.held != nil {
+			break
+		}
+		var err error
+		if f.held, err = createIn(canonical(home), repositoryRoot); err != nil {
+			causes = append(causes, err.Error())
+		}
+	}
+	if f.held == nil {
+		return refusal.Blocked("worktree-folder-unavailable", "there is no private folder for a worktree: "+strings.Join(causes, "; "),
+			"set XDG_STATE_HOME to a writable folder outside the repository")
+	}
+	return nil
+}
+
+func createIn(home, repositoryRoot string) (*os.File, error) {
+	if !filepath.IsAbs(home) || gitlocate.Within(repositoryRoot, home) {
+		return nil, fmt.Errorf("%s is not outside the repository", home)
+	}
+	if err := os.MkdirAll(home, 0o700); err != nil {
+		return nil, err
+	}
+	if !isPrivate(home) {
+		return nil, fmt.Errorf("%s can be written by somebody else", home)
+	}
+	dir, err := os.MkdirTemp(home, "session-")
+	if err != nil {
+		return nil, err
+	}
+	held, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	err = errors.Join(syscall.Flock(int(held.Fd()), syscall.LOCK_EX),
+		os.Mkdir(filepath.Join(dir, worktreesDir), 0o700),
+		os.WriteFile(filepath.Join(dir, repositoryNote), []byte(repositoryRoot), 0o600))
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir), held.Close())
+	}
+	return held, nil
+}
+
+// canonical resolves links in as much of the path's parent as exists.
+func canonical(path string) string {
+	parent := filepath.Dir(path)
+	if resolved, err := filepath.EvalSymlinks(parent); err == nil {
+		return filepath.Join(resolved, filepath.Base(path))
+	}
+	if parent == path {
+		return path
+	}
+	return filepath.Join(canonical(parent), filepath.Base(path))
+}
+
+func isPrivate(dir string) bool {
+	info, err := os.Lstat(dir)
+	return err == nil && info.IsDir() && info.Mode().Perm()&0o022 == 0 && int(info.Sys().(*syscall.Stat_t).Uid) == os.Getuid()
+}
+
+func (f *sessionFolder) close() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.held == nil {
+		return
+	}
+	if dir := f.held.Name(); os.Remove(filepath.Join(dir, worktreesDir)) == nil {
+		_ = os.RemoveAll(dir)
+	}
+	_ = f.held.Close()
+	f.held = nil
+}
+
+// A Leftover is a worktree whose session has ended.
+type Leftover struct {
+	Path       string `json:"path"`
+	Repository string `json:"repository"`
+	// Command removes it, with whatever it holds.
+	Command string `json:"command"`
+}
+
+// Leftovers lists this user's, in every repository.
+func Leftovers() []Leftover {
+	found := []Leftover{}
+	for _, home := range homes() {
+		if home = canonical(home); !isPrivate(home) {
+			continue
+		}
+		sessions, _ := os.ReadDir(home)
+		for _, session := range sessions {
+			found = append(found, leftIn(filepath.Join(home, session.Name()))...)
+		}
+	}
+	return found
+}
+
+func leftIn(dir string) (found []Leftover) {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return nil
+	}
+	defer folder.Close()
+	repository, err := os.ReadFile(filepath.Join(dir, repositoryNote))
+	if err != nil || syscall.Flock(int(folder.Fd()), syscall.LOCK_SH|syscall.LOCK_NB) != nil {
+		return nil
+	}
+	worktrees, _ := os.ReadDir(filepath.Join(dir, worktreesDir))
+	for _, worktree := range worktrees {
+		path := filepath.Join(dir, worktreesDir, worktree.Name())
+		found = append(found, Leftover{Path: path, Repository: string(repository), Command: RemovalCommand(string(repository), path)})
+	}
+	return found
+}
+
+// RemovalCommand is what a person would type to remove a worktree and whatever it holds.
+func RemovalCommand(repositoryRoot, worktree string) string {
+	for _, checkout := range []string{repositoryRoot, worktree} {
+		if _, err := os.Lstat(filepath.Join(checkout, ".git")); err != nil {
+			return "rm -rf " + shellWord(worktree) // Git no longer knows it
+		}
+	}
+	return fmt.Sprintf("git -C %s worktree remove --force %s", shellWord(repositoryRoot), shellWord(worktree))
+}
+
+func shellWord(word string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-"
+	if strings.Trim(word, plain) == "" {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
