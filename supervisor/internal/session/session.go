@@ -10,6 +10,7 @@ import (
 	"repoatlas/supervisor/internal/analysis"
 	"repoatlas/supervisor/internal/config"
 	"repoatlas/supervisor/internal/gate"
+	"repoatlas/supervisor/internal/gitops"
 	"repoatlas/supervisor/internal/plugins"
 	"repoatlas/supervisor/internal/recipe"
 )
@@ -22,6 +23,7 @@ type Session struct {
 	Logger    hclog.Logger
 	Plugins   *plugins.Host
 	Gate      *gate.Gate
+	Git       *gitops.Client
 	Analysis  *analysis.Analyzer
 	Recipes   *recipe.Runner
 }
@@ -43,6 +45,7 @@ func Open(options Options) (*Session, error) {
 	s := &Session{Workspace: workspace, Config: options.Config, Logger: options.Logger}
 	s.Plugins = plugins.NewHost(options.BinDir, workspace, s.Logger)
 	s.Gate = gate.New(time.Now)
+	s.Git = gitops.New(s.Plugins, workspace, s.Config)
 	s.Analysis = analysis.New(s.Plugins, s.Config)
 	s.Recipes = recipe.NewRunner(s.Config, s.Plugins)
 	return s, nil
@@ -51,4 +54,5 @@ func Open(options Options) (*Session, error) {
 // Close ends every plugin. Worktrees stay.
 func (s *Session) Close() {
 	s.Plugins.Close()
+	s.Git.Close()
 }
