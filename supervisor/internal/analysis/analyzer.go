@@ -5,8 +5,11 @@ package analysis
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
+	"time"
 
+	"repoatlas/shared/launch"
 	"repoatlas/shared/refusal"
 	"repoatlas/supervisor/internal/config"
 	"repoatlas/supervisor/internal/ident"
@@ -14,23 +17,39 @@ import (
 	"repoatlas/supervisor/internal/snapshot"
 )
 
+const (
+	// maxAttempts is how often a scan or a link is begun if its plugin keeps ending.
+	maxAttempts = 3
+	// A plugin that owes an answer and says nothing for this long is ended.
+	parseSilence = 20 * time.Second
+	callSilence  = 2 * time.Minute
+)
+
 // An Analyzer holds one session's latest snapshot, which is also its cache.
 type Analyzer struct {
-	host      *plugins.Host
+	workspace string
 	config    config.Config
 	sessionID string
-	latest    atomic.Pointer[snapshot.Snapshot]
+	local     Source
+	parser    *parser
+
+	turn   chan struct{} // held for the whole of an analysis
+	latest atomic.Pointer[snapshot.Snapshot]
 }
 
 // New starts no plugin yet.
-func New(host *plugins.Host, settings config.Config) *Analyzer {
-	return &Analyzer{host: host, config: settings, sessionID: ident.New("session")}
+func New(host *plugins.Host, workspace string, settings config.Config) *Analyzer {
+	return &Analyzer{
+		workspace: workspace, config: settings, sessionID: ident.New("session"),
+		local: localSource{host}, parser: newParser(host, settings.Limits), turn: make(chan struct{}, 1),
+	}
 }
 
 // SessionID is the same for every analysis of the session.
 func (a *Analyzer) SessionID() string { return a.sessionID }
 
-// Latest returns the last analysis, or a refusal that says to run one.
+// Latest returns the last analysis, or a refusal that says to run one. An interrupted analysis does
+// not displace one that ran to its end.
 func (a *Analyzer) Latest() (*snapshot.Snapshot, error) {
 	if latest := a.latest.Load(); latest != nil {
 		return latest, nil
@@ -42,5 +61,55 @@ func (a *Analyzer) Latest() (*snapshot.Snapshot, error) {
 // Analyze reads the files and folders in scope, or everything if it is empty. If ctx ends, it returns
 // what it has, with Coverage.Interrupted set and no error. Calls take turns.
 func (a *Analyzer) Analyze(ctx context.Context, scope []string) (*snapshot.Snapshot, error) {
-	return nil, refusal.Blocked("not-built", "the analysis pipeline is not built yet", "use a later build")
+	return a.AnalyzeFrom(ctx, a.local, scope)
+}
+
+// AnalyzeFrom is Analyze with another source of files than the local disk.
+func (a *Analyzer) AnalyzeFrom(ctx context.Context, source Source, scope []string) (*snapshot.Snapshot, error) {
+	scope, err := a.cleanScope(scope)
+	if err != nil {
+		return nil, err
+	}
+	select {
+	case a.turn <- struct{}{}:
+		defer func() { <-a.turn }()
+	case <-ctx.Done():
+		return a.newRun(scope).snapshot(true), nil
+	}
+
+	for attempt := 1; ; attempt++ {
+		r := a.newRun(scope)
+		err := r.execute(ctx, source)
+		interrupted := err != nil && ctx.Err() != nil
+		if err == nil || interrupted {
+			return a.keep(r.snapshot(interrupted)), nil
+		}
+		if !launch.Crashed(err) || attempt == maxAttempts {
+			return nil, err
+		}
+	}
+}
+
+func (a *Analyzer) keep(taken *snapshot.Snapshot) *snapshot.Snapshot {
+	held := a.latest.Load()
+	if !taken.Coverage.Interrupted || held == nil || held.Coverage.Interrupted && len(taken.Files) >= len(held.Files) {
+		a.latest.Store(taken)
+	}
+	return taken
+}
+
+func (a *Analyzer) cleanScope(given []string) ([]string, error) {
+	var scope []string
+	for _, path := range given {
+		clean, err := snapshot.RelativePath(a.workspace, path)
+		if err != nil {
+			return nil, err
+		}
+		scope = append(scope, clean)
+	}
+	if slices.Contains(scope, ".") {
+		return nil, nil
+	}
+	slices.Sort(scope)
+	return slices.Compact(scope), nil
 }

@@ -46,7 +46,7 @@ func Open(options Options) (*Session, error) {
 	s.Plugins = plugins.NewHost(options.BinDir, workspace, s.Logger)
 	s.Gate = gate.New(time.Now)
 	s.Git = gitops.New(s.Plugins, workspace, s.Config)
-	s.Analysis = analysis.New(s.Plugins, s.Config)
+	s.Analysis = analysis.New(s.Plugins, workspace, s.Config)
 	s.Recipes = recipe.NewRunner(s.Config, s.Plugins)
 	return s, nil
 }

@@ -17,6 +17,8 @@ const (
 const (
 	CauseLanguageNotParsed = "language-not-parsed"
 	CauseManifestProblem   = "manifest-not-understood"
+	// CauseNotLinked means that no import was resolved at all.
+	CauseNotLinked = "imports-not-resolved"
 )
 
 // Coverage says what an analysis did not see, and why.

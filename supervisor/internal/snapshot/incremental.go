@@ -47,7 +47,7 @@ func incrementalSummary(previous, current *Snapshot) IncrementalSummary {
 	for _, before := range previous.Files {
 		switch file := current.File(before.Path); {
 		case !before.HasText():
-		case file == nil && (current.Coverage.Interrupted || !current.InScope(before.Path)):
+		case file == nil && (current.Coverage.Interrupted || !InScope(current.Scope, before.Path)):
 			sample(&s.Uncovered, &s.UncoveredCount, before)
 		case file == nil || file.SHA256 != before.SHA256:
 			sample(&s.Invalidated, &s.InvalidatedCount, before)

@@ -6,8 +6,6 @@ package snapshot
 
 import (
 	"iter"
-	"slices"
-	"strings"
 	"sync"
 )
 
@@ -30,6 +28,7 @@ const (
 // Parts are what an analysis gathered. They must have been checked against each other.
 type Parts struct {
 	SessionID string
+	Workspace string
 	Scope     []string
 	// Files are sorted by path.
 	Files            []*File
@@ -46,6 +45,8 @@ type Parts struct {
 // A Snapshot is one analysis of a workspace.
 type Snapshot struct {
 	SessionID string
+	// Workspace is the absolute path of the root. It belongs in no output.
+	Workspace string
 	// Scope is empty when the whole workspace was analysed.
 	Scope []string
 	// Files holds every listed file, read or not, sorted by path.
@@ -63,7 +64,7 @@ type Snapshot struct {
 // New takes ownership of parts.
 func New(parts Parts) *Snapshot {
 	s := &Snapshot{
-		SessionID: parts.SessionID, Scope: parts.Scope, Files: parts.Files,
+		SessionID: parts.SessionID, Workspace: parts.Workspace, Scope: parts.Scope, Files: parts.Files,
 		observationBytes: parts.ObservationBytes, byPath: make(map[string]*File, len(parts.Files)),
 	}
 	for i, file := range s.Files {
@@ -82,23 +83,7 @@ func New(parts Parts) *Snapshot {
 func (s *Snapshot) File(path string) *File { return s.byPath[path] }
 
 // Under returns the files at any depth below a folder, which is "." for the root.
-func (s *Snapshot) Under(folder string) []*File {
-	if folder == "." {
-		return s.Files
-	}
-	from := func(prefix string) int {
-		i, _ := slices.BinarySearchFunc(s.Files, prefix, func(f *File, p string) int { return strings.Compare(f.Path, p) })
-		return i
-	}
-	return s.Files[from(folder+"/"):from(folder+"0")] // "0" follows "/"
-}
-
-// InScope reports whether the analysis was asked to cover a path.
-func (s *Snapshot) InScope(path string) bool {
-	return len(s.Scope) == 0 || slices.ContainsFunc(s.Scope, func(scope string) bool {
-		return path == scope || strings.HasPrefix(path, scope+"/")
-	})
-}
+func (s *Snapshot) Under(folder string) []*File { return Under(s.Files, folder) }
 
 // Declaration follows a bound target. It returns nil for an unbound one.
 func (s *Snapshot) Declaration(target Target) (*File, *Declaration) {
