@@ -1,0 +1,134 @@
+package policy
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+const (
+	maxBytes     = 64 << 10
+	maxListItems = 200
+)
+
+type node = yaml.Node
+
+// A reader stores one value of the policy.
+type reader func(*node)
+
+// A decoder keeps the first mistake, so that readers need not pass errors along.
+type decoder struct {
+	dir         string
+	checklistAt *node
+	err         error
+}
+
+// parseYAML returns nil for a file that says nothing.
+func parseYAML(text string) (*node, error) {
+	if len(text) > maxBytes {
+		return nil, &Error{1, fmt.Sprintf("the file is larger than %d KiB", maxBytes>>10)}
+	}
+	var first, further node
+	stream := yaml.NewDecoder(strings.NewReader(text))
+	err := stream.Decode(&first)
+	if errors.Is(err, io.EOF) {
+		return nil, nil
+	}
+	for err == nil {
+		if err = stream.Decode(&further); err == nil && !isNull(further.Content[0]) {
+			return nil, &Error{further.Line, "a second YAML document begins here"}
+		}
+	}
+	if !errors.Is(err, io.EOF) {
+		return nil, syntaxError(err)
+	}
+	return first.Content[0], nil
+}
+
+// The library leaves the line out of its message when it is the first.
+func syntaxError(err error) error {
+	located := &Error{Line: 1, Problem: strings.TrimPrefix(err.Error(), "yaml: ")}
+	if _, scanErr := fmt.Sscanf(located.Problem, "line %d:", &located.Line); scanErr == nil {
+		_, located.Problem, _ = strings.Cut(located.Problem, ": ")
+	}
+	return located
+}
+
+func isNull(n *node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }
+
+func (d *decoder) fail(n *node, problem string) {
+	if d.err == nil {
+		d.err = &Error{n.Line, problem}
+	}
+}
+
+func resolved(n *node) *node {
+	if n.Kind == yaml.AliasNode {
+		return n.Alias
+	}
+	return n
+}
+
+func (d *decoder) pairs(n *node, each func(key, value *node)) {
+	if n = resolved(n); isNull(n) {
+		return
+	}
+	if n.Kind != yaml.MappingNode || len(n.Content) > 2*maxListItems {
+		d.fail(n, fmt.Sprintf("expected at most %d lines of the form `key: value`", maxListItems))
+		return
+	}
+	for i := 0; i < len(n.Content); i += 2 {
+		each(n.Content[i], n.Content[i+1])
+	}
+}
+
+// list also takes a single value for a list of one.
+func (d *decoder) list(n *node, item func(*string) reader) []string {
+	items := []*node{n}
+	if n = resolved(n); n.Kind == yaml.SequenceNode || isNull(n) {
+		items = n.Content
+	}
+	if len(items) > maxListItems {
+		d.fail(n, fmt.Sprintf("a list has at most %d items", maxListItems))
+		return nil
+	}
+	values := make([]string, len(items))
+	for i := range items {
+		item(&values[i])(items[i])
+	}
+	return values
+}
+
+// scalar gives the text as written, so that 1.10 does not become a number.
+func (d *decoder) scalar(n *node) string {
+	if n = resolved(n); n.Kind != yaml.ScalarNode {
+		d.fail(n, "expected a single value; put text that holds a colon or begins with a bracket in quotes")
+	}
+	if isNull(n) {
+		return ""
+	}
+	return strings.TrimSpace(n.Value)
+}
+
+func (d *decoder) text(into *string) reader {
+	return func(n *node) {
+		if *into = d.scalar(n); *into == "" {
+			d.fail(n, "the value is empty; put text that begins with # in quotes")
+		}
+	}
+}
+
+func (d *decoder) flag(into *bool) reader {
+	return func(n *node) {
+		switch strings.ToLower(d.scalar(n)) {
+		case "true", "yes", "on":
+			*into = true
+		case "false", "no", "off":
+		default:
+			d.fail(n, "expected true or false")
+		}
+	}
+}
