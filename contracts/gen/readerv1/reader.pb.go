@@ -86,6 +86,125 @@ func (FileState) EnumDescriptor() ([]byte, []int) {
 	return file_repoatlas_reader_v1_reader_proto_rawDescGZIP(), []int{0}
 }
 
+type EntryKind int32
+
+const (
+	EntryKind_ENTRY_KIND_UNSPECIFIED EntryKind = 0
+	EntryKind_ENTRY_KIND_FILE        EntryKind = 1
+	EntryKind_ENTRY_KIND_FOLDER      EntryKind = 2
+	EntryKind_ENTRY_KIND_LINK        EntryKind = 3
+	EntryKind_ENTRY_KIND_OTHER       EntryKind = 4
+)
+
+// Enum value maps for EntryKind.
+var (
+	EntryKind_name = map[int32]string{
+		0: "ENTRY_KIND_UNSPECIFIED",
+		1: "ENTRY_KIND_FILE",
+		2: "ENTRY_KIND_FOLDER",
+		3: "ENTRY_KIND_LINK",
+		4: "ENTRY_KIND_OTHER",
+	}
+	EntryKind_value = map[string]int32{
+		"ENTRY_KIND_UNSPECIFIED": 0,
+		"ENTRY_KIND_FILE":        1,
+		"ENTRY_KIND_FOLDER":      2,
+		"ENTRY_KIND_LINK":        3,
+		"ENTRY_KIND_OTHER":       4,
+	}
+)
+
+func (x EntryKind) Enum() *EntryKind {
+	p := new(EntryKind)
+	*p = x
+	return p
+}
+
+func (x EntryKind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (EntryKind) Descriptor() protoreflect.EnumDescriptor {
+	return file_repoatlas_reader_v1_reader_proto_enumTypes[1].Descriptor()
+}
+
+func (EntryKind) Type() protoreflect.EnumType {
+	return &file_repoatlas_reader_v1_reader_proto_enumTypes[1]
+}
+
+func (x EntryKind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use EntryKind.Descriptor instead.
+func (EntryKind) EnumDescriptor() ([]byte, []int) {
+	return file_repoatlas_reader_v1_reader_proto_rawDescGZIP(), []int{1}
+}
+
+// Problem says why one path has no answer.
+type Problem int32
+
+const (
+	// There is none.
+	Problem_PROBLEM_UNSPECIFIED Problem = 0
+	Problem_PROBLEM_NOT_FOUND   Problem = 1
+	Problem_PROBLEM_DENIED      Problem = 2
+	Problem_PROBLEM_TOO_LARGE   Problem = 3
+	// A link, a special file, or something outside the workspace.
+	Problem_PROBLEM_NOT_REGULAR Problem = 4
+	Problem_PROBLEM_CHANGED     Problem = 5
+	Problem_PROBLEM_FAILED      Problem = 6
+)
+
+// Enum value maps for Problem.
+var (
+	Problem_name = map[int32]string{
+		0: "PROBLEM_UNSPECIFIED",
+		1: "PROBLEM_NOT_FOUND",
+		2: "PROBLEM_DENIED",
+		3: "PROBLEM_TOO_LARGE",
+		4: "PROBLEM_NOT_REGULAR",
+		5: "PROBLEM_CHANGED",
+		6: "PROBLEM_FAILED",
+	}
+	Problem_value = map[string]int32{
+		"PROBLEM_UNSPECIFIED": 0,
+		"PROBLEM_NOT_FOUND":   1,
+		"PROBLEM_DENIED":      2,
+		"PROBLEM_TOO_LARGE":   3,
+		"PROBLEM_NOT_REGULAR": 4,
+		"PROBLEM_CHANGED":     5,
+		"PROBLEM_FAILED":      6,
+	}
+)
+
+func (x Problem) Enum() *Problem {
+	p := new(Problem)
+	*p = x
+	return p
+}
+
+func (x Problem) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Problem) Descriptor() protoreflect.EnumDescriptor {
+	return file_repoatlas_reader_v1_reader_proto_enumTypes[2].Descriptor()
+}
+
+func (Problem) Type() protoreflect.EnumType {
+	return &file_repoatlas_reader_v1_reader_proto_enumTypes[2]
+}
+
+func (x Problem) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Problem.Descriptor instead.
+func (Problem) EnumDescriptor() ([]byte, []int) {
+	return file_repoatlas_reader_v1_reader_proto_rawDescGZIP(), []int{2}
+}
+
 type ScanRequest struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Policy *Policy                `protobuf:"bytes,1,opt,name=policy,proto3" json:"policy,omitempty"`
@@ -96,8 +215,11 @@ type ScanRequest struct {
 	Known []*KnownFile `protobuf:"bytes,4,rep,name=known,proto3" json:"known,omitempty"`
 	// Read and hash every known file instead of trusting its stamp.
 	ValidateContent bool `protobuf:"varint,5,opt,name=validate_content,json=validateContent,proto3" json:"validate_content,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// Also report the manifests and tsconfig files of the folders above each scope, without which
+	// its imports cannot be resolved.
+	IncludeEnclosingManifests bool `protobuf:"varint,6,opt,name=include_enclosing_manifests,json=includeEnclosingManifests,proto3" json:"include_enclosing_manifests,omitempty"`
+	unknownFields             protoimpl.UnknownFields
+	sizeCache                 protoimpl.SizeCache
 }
 
 func (x *ScanRequest) Reset() {
@@ -161,6 +283,13 @@ func (x *ScanRequest) GetKnown() []*KnownFile {
 func (x *ScanRequest) GetValidateContent() bool {
 	if x != nil {
 		return x.ValidateContent
+	}
+	return false
+}
+
+func (x *ScanRequest) GetIncludeEnclosingManifests() bool {
+	if x != nil {
+		return x.IncludeEnclosingManifests
 	}
 	return false
 }
@@ -637,17 +766,693 @@ func (x *Omission) GetIncomplete() bool {
 	return false
 }
 
+type ScanProvidedRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Step:
+	//
+	//	*ScanProvidedRequest_Start
+	//	*ScanProvidedRequest_Listings
+	//	*ScanProvidedRequest_Contents
+	Step          isScanProvidedRequest_Step `protobuf_oneof:"step"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ScanProvidedRequest) Reset() {
+	*x = ScanProvidedRequest{}
+	mi := &file_repoatlas_reader_v1_reader_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ScanProvidedRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ScanProvidedRequest) ProtoMessage() {}
+
+func (x *ScanProvidedRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_repoatlas_reader_v1_reader_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ScanProvidedRequest.ProtoReflect.Descriptor instead.
+func (*ScanProvidedRequest) Descriptor() ([]byte, []int) {
+	return file_repoatlas_reader_v1_reader_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *ScanProvidedRequest) GetStep() isScanProvidedRequest_Step {
+	if x != nil {
+		return x.Step
+	}
+	return nil
+}
+
+func (x *ScanProvidedRequest) GetStart() *ProvidedScan {
+	if x != nil {
+		if x, ok := x.Step.(*ScanProvidedRequest_Start); ok {
+			return x.Start
+		}
+	}
+	return nil
+}
+
+func (x *ScanProvidedRequest) GetListings() *Listings {
+	if x != nil {
+		if x, ok := x.Step.(*ScanProvidedRequest_Listings); ok {
+			return x.Listings
+		}
+	}
+	return nil
+}
+
+func (x *ScanProvidedRequest) GetContents() *Contents {
+	if x != nil {
+		if x, ok := x.Step.(*ScanProvidedRequest_Contents); ok {
+			return x.Contents
+		}
+	}
+	return nil
+}
+
+type isScanProvidedRequest_Step interface {
+	isScanProvidedRequest_Step()
+}
+
+type ScanProvidedRequest_Start struct {
+	Start *ProvidedScan `protobuf:"bytes,1,opt,name=start,proto3,oneof"`
+}
+
+type ScanProvidedRequest_Listings struct {
+	Listings *Listings `protobuf:"bytes,2,opt,name=listings,proto3,oneof"`
+}
+
+type ScanProvidedRequest_Contents struct {
+	Contents *Contents `protobuf:"bytes,3,opt,name=contents,proto3,oneof"`
+}
+
+func (*ScanProvidedRequest_Start) isScanProvidedRequest_Step() {}
+
+func (*ScanProvidedRequest_Listings) isScanProvidedRequest_Step() {}
+
+func (*ScanProvidedRequest_Contents) isScanProvidedRequest_Step() {}
+
+type ScanProvidedResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Step:
+	//
+	//	*ScanProvidedResponse_List
+	//	*ScanProvidedResponse_Read
+	//	*ScanProvidedResponse_Scan
+	Step          isScanProvidedResponse_Step `protobuf_oneof:"step"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ScanProvidedResponse) Reset() {
+	*x = ScanProvidedResponse{}
+	mi := &file_repoatlas_reader_v1_reader_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ScanProvidedResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ScanProvidedResponse) ProtoMessage() {}
+
+func (x *ScanProvidedResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_repoatlas_reader_v1_reader_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ScanProvidedResponse.ProtoReflect.Descriptor instead.
+func (*ScanProvidedResponse) Descriptor() ([]byte, []int) {
+	return file_repoatlas_reader_v1_reader_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *ScanProvidedResponse) GetStep() isScanProvidedResponse_Step {
+	if x != nil {
+		return x.Step
+	}
+	return nil
+}
+
+func (x *ScanProvidedResponse) GetList() *ListFolders {
+	if x != nil {
+		if x, ok := x.Step.(*ScanProvidedResponse_List); ok {
+			return x.List
+		}
+	}
+	return nil
+}
+
+func (x *ScanProvidedResponse) GetRead() *ReadFiles {
+	if x != nil {
+		if x, ok := x.Step.(*ScanProvidedResponse_Read); ok {
+			return x.Read
+		}
+	}
+	return nil
+}
+
+func (x *ScanProvidedResponse) GetScan() *ScanResponse {
+	if x != nil {
+		if x, ok := x.Step.(*ScanProvidedResponse_Scan); ok {
+			return x.Scan
+		}
+	}
+	return nil
+}
+
+type isScanProvidedResponse_Step interface {
+	isScanProvidedResponse_Step()
+}
+
+type ScanProvidedResponse_List struct {
+	List *ListFolders `protobuf:"bytes,1,opt,name=list,proto3,oneof"`
+}
+
+type ScanProvidedResponse_Read struct {
+	Read *ReadFiles `protobuf:"bytes,2,opt,name=read,proto3,oneof"`
+}
+
+type ScanProvidedResponse_Scan struct {
+	Scan *ScanResponse `protobuf:"bytes,3,opt,name=scan,proto3,oneof"`
+}
+
+func (*ScanProvidedResponse_List) isScanProvidedResponse_Step() {}
+
+func (*ScanProvidedResponse_Read) isScanProvidedResponse_Step() {}
+
+func (*ScanProvidedResponse_Scan) isScanProvidedResponse_Step() {}
+
+type ProvidedScan struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Scan  *ScanRequest           `protobuf:"bytes,1,opt,name=scan,proto3" json:"scan,omitempty"`
+	// Opaque. Stamps from a scan with another key are not trusted.
+	RootKey       string `protobuf:"bytes,2,opt,name=root_key,json=rootKey,proto3" json:"root_key,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ProvidedScan) Reset() {
+	*x = ProvidedScan{}
+	mi := &file_repoatlas_reader_v1_reader_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ProvidedScan) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ProvidedScan) ProtoMessage() {}
+
+func (x *ProvidedScan) ProtoReflect() protoreflect.Message {
+	mi := &file_repoatlas_reader_v1_reader_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ProvidedScan.ProtoReflect.Descriptor instead.
+func (*ProvidedScan) Descriptor() ([]byte, []int) {
+	return file_repoatlas_reader_v1_reader_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *ProvidedScan) GetScan() *ScanRequest {
+	if x != nil {
+		return x.Scan
+	}
+	return nil
+}
+
+func (x *ProvidedScan) GetRootKey() string {
+	if x != nil {
+		return x.RootKey
+	}
+	return ""
+}
+
+type ListFolders struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Workspace-relative; "." is the root. Each was listed as a folder by its parent.
+	Paths []string `protobuf:"bytes,1,rep,name=paths,proto3" json:"paths,omitempty"`
+	// A folder with more entries is answered with PROBLEM_TOO_LARGE.
+	MaxEntries    int64 `protobuf:"varint,2,opt,name=max_entries,json=maxEntries,proto3" json:"max_entries,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListFolders) Reset() {
+	*x = ListFolders{}
+	mi := &file_repoatlas_reader_v1_reader_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListFolders) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListFolders) ProtoMessage() {}
+
+func (x *ListFolders) ProtoReflect() protoreflect.Message {
+	mi := &file_repoatlas_reader_v1_reader_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListFolders.ProtoReflect.Descriptor instead.
+func (*ListFolders) Descriptor() ([]byte, []int) {
+	return file_repoatlas_reader_v1_reader_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *ListFolders) GetPaths() []string {
+	if x != nil {
+		return x.Paths
+	}
+	return nil
+}
+
+func (x *ListFolders) GetMaxEntries() int64 {
+	if x != nil {
+		return x.MaxEntries
+	}
+	return 0
+}
+
+type Listings struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Listings      []*Listing             `protobuf:"bytes,1,rep,name=listings,proto3" json:"listings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Listings) Reset() {
+	*x = Listings{}
+	mi := &file_repoatlas_reader_v1_reader_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Listings) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Listings) ProtoMessage() {}
+
+func (x *Listings) ProtoReflect() protoreflect.Message {
+	mi := &file_repoatlas_reader_v1_reader_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Listings.ProtoReflect.Descriptor instead.
+func (*Listings) Descriptor() ([]byte, []int) {
+	return file_repoatlas_reader_v1_reader_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Listings) GetListings() []*Listing {
+	if x != nil {
+		return x.Listings
+	}
+	return nil
+}
+
+// A Listing with an empty, repeated, "." or ".." name, a name that holds "/" or NUL, a negative
+// size or an unspecified kind is dropped whole.
+type Listing struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Entries       []*Entry               `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
+	Problem       Problem                `protobuf:"varint,2,opt,name=problem,proto3,enum=repoatlas.reader.v1.Problem" json:"problem,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Listing) Reset() {
+	*x = Listing{}
+	mi := &file_repoatlas_reader_v1_reader_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Listing) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Listing) ProtoMessage() {}
+
+func (x *Listing) ProtoReflect() protoreflect.Message {
+	mi := &file_repoatlas_reader_v1_reader_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Listing.ProtoReflect.Descriptor instead.
+func (*Listing) Descriptor() ([]byte, []int) {
+	return file_repoatlas_reader_v1_reader_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *Listing) GetEntries() []*Entry {
+	if x != nil {
+		return x.Entries
+	}
+	return nil
+}
+
+func (x *Listing) GetProblem() Problem {
+	if x != nil {
+		return x.Problem
+	}
+	return Problem_PROBLEM_UNSPECIFIED
+}
+
+// An Entry describes a name without following it.
+type Entry struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Kind  EntryKind              `protobuf:"varint,2,opt,name=kind,proto3,enum=repoatlas.reader.v1.EntryKind" json:"kind,omitempty"`
+	// Absent where the provider does not know it.
+	Size *int64 `protobuf:"varint,3,opt,name=size,proto3,oneof" json:"size,omitempty"`
+	// Opaque, and different whenever the content is. Without a version and a size, a file is read every time.
+	Version       string `protobuf:"bytes,4,opt,name=version,proto3" json:"version,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Entry) Reset() {
+	*x = Entry{}
+	mi := &file_repoatlas_reader_v1_reader_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Entry) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Entry) ProtoMessage() {}
+
+func (x *Entry) ProtoReflect() protoreflect.Message {
+	mi := &file_repoatlas_reader_v1_reader_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Entry.ProtoReflect.Descriptor instead.
+func (*Entry) Descriptor() ([]byte, []int) {
+	return file_repoatlas_reader_v1_reader_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *Entry) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Entry) GetKind() EntryKind {
+	if x != nil {
+		return x.Kind
+	}
+	return EntryKind_ENTRY_KIND_UNSPECIFIED
+}
+
+func (x *Entry) GetSize() int64 {
+	if x != nil && x.Size != nil {
+		return *x.Size
+	}
+	return 0
+}
+
+func (x *Entry) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
+type ReadFiles struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Files         []*ReadFile            `protobuf:"bytes,1,rep,name=files,proto3" json:"files,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReadFiles) Reset() {
+	*x = ReadFiles{}
+	mi := &file_repoatlas_reader_v1_reader_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReadFiles) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReadFiles) ProtoMessage() {}
+
+func (x *ReadFiles) ProtoReflect() protoreflect.Message {
+	mi := &file_repoatlas_reader_v1_reader_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReadFiles.ProtoReflect.Descriptor instead.
+func (*ReadFiles) Descriptor() ([]byte, []int) {
+	return file_repoatlas_reader_v1_reader_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *ReadFiles) GetFiles() []*ReadFile {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
+type ReadFile struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its parent listed it as a file.
+	Path string `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	// A larger file is answered with PROBLEM_TOO_LARGE, never cut.
+	MaxBytes      int64 `protobuf:"varint,2,opt,name=max_bytes,json=maxBytes,proto3" json:"max_bytes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReadFile) Reset() {
+	*x = ReadFile{}
+	mi := &file_repoatlas_reader_v1_reader_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReadFile) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReadFile) ProtoMessage() {}
+
+func (x *ReadFile) ProtoReflect() protoreflect.Message {
+	mi := &file_repoatlas_reader_v1_reader_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReadFile.ProtoReflect.Descriptor instead.
+func (*ReadFile) Descriptor() ([]byte, []int) {
+	return file_repoatlas_reader_v1_reader_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *ReadFile) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *ReadFile) GetMaxBytes() int64 {
+	if x != nil {
+		return x.MaxBytes
+	}
+	return 0
+}
+
+type Contents struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Contents      []*Content             `protobuf:"bytes,1,rep,name=contents,proto3" json:"contents,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Contents) Reset() {
+	*x = Contents{}
+	mi := &file_repoatlas_reader_v1_reader_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Contents) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Contents) ProtoMessage() {}
+
+func (x *Contents) ProtoReflect() protoreflect.Message {
+	mi := &file_repoatlas_reader_v1_reader_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Contents.ProtoReflect.Descriptor instead.
+func (*Contents) Descriptor() ([]byte, []int) {
+	return file_repoatlas_reader_v1_reader_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *Contents) GetContents() []*Content {
+	if x != nil {
+		return x.Contents
+	}
+	return nil
+}
+
+type Content struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Data  []byte                 `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
+	// As it was after reading. If it is not the listed one, data is dropped.
+	Version       string  `protobuf:"bytes,2,opt,name=version,proto3" json:"version,omitempty"`
+	Problem       Problem `protobuf:"varint,3,opt,name=problem,proto3,enum=repoatlas.reader.v1.Problem" json:"problem,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Content) Reset() {
+	*x = Content{}
+	mi := &file_repoatlas_reader_v1_reader_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Content) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Content) ProtoMessage() {}
+
+func (x *Content) ProtoReflect() protoreflect.Message {
+	mi := &file_repoatlas_reader_v1_reader_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Content.ProtoReflect.Descriptor instead.
+func (*Content) Descriptor() ([]byte, []int) {
+	return file_repoatlas_reader_v1_reader_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *Content) GetData() []byte {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+func (x *Content) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
+func (x *Content) GetProblem() Problem {
+	if x != nil {
+		return x.Problem
+	}
+	return Problem_PROBLEM_UNSPECIFIED
+}
+
 var File_repoatlas_reader_v1_reader_proto protoreflect.FileDescriptor
 
 const file_repoatlas_reader_v1_reader_proto_rawDesc = "" +
 	"\n" +
-	" repoatlas/reader/v1/reader.proto\x12\x13repoatlas.reader.v1\"\xee\x01\n" +
+	" repoatlas/reader/v1/reader.proto\x12\x13repoatlas.reader.v1\"\xae\x02\n" +
 	"\vScanRequest\x123\n" +
 	"\x06policy\x18\x01 \x01(\v2\x1b.repoatlas.reader.v1.PolicyR\x06policy\x123\n" +
 	"\x06budget\x18\x02 \x01(\v2\x1b.repoatlas.reader.v1.BudgetR\x06budget\x12\x14\n" +
 	"\x05scope\x18\x03 \x03(\tR\x05scope\x124\n" +
 	"\x05known\x18\x04 \x03(\v2\x1e.repoatlas.reader.v1.KnownFileR\x05known\x12)\n" +
-	"\x10validate_content\x18\x05 \x01(\bR\x0fvalidateContent\"\x91\x01\n" +
+	"\x10validate_content\x18\x05 \x01(\bR\x0fvalidateContent\x12>\n" +
+	"\x1binclude_enclosing_manifests\x18\x06 \x01(\bR\x19includeEnclosingManifests\"\x91\x01\n" +
 	"\x06Policy\x12!\n" +
 	"\fexclude_dirs\x18\x01 \x03(\tR\vexcludeDirs\x126\n" +
 	"\x17sensitive_file_patterns\x18\x02 \x03(\tR\x15sensitiveFilePatterns\x12,\n" +
@@ -683,7 +1488,46 @@ const file_repoatlas_reader_v1_reader_proto_rawDesc = "" +
 	"\fsample_paths\x18\x03 \x03(\tR\vsamplePaths\x12\x1e\n" +
 	"\n" +
 	"incomplete\x18\x04 \x01(\bR\n" +
-	"incomplete*\xd7\x01\n" +
+	"incomplete\"\xd2\x01\n" +
+	"\x13ScanProvidedRequest\x129\n" +
+	"\x05start\x18\x01 \x01(\v2!.repoatlas.reader.v1.ProvidedScanH\x00R\x05start\x12;\n" +
+	"\blistings\x18\x02 \x01(\v2\x1d.repoatlas.reader.v1.ListingsH\x00R\blistings\x12;\n" +
+	"\bcontents\x18\x03 \x01(\v2\x1d.repoatlas.reader.v1.ContentsH\x00R\bcontentsB\x06\n" +
+	"\x04step\"\xc5\x01\n" +
+	"\x14ScanProvidedResponse\x126\n" +
+	"\x04list\x18\x01 \x01(\v2 .repoatlas.reader.v1.ListFoldersH\x00R\x04list\x124\n" +
+	"\x04read\x18\x02 \x01(\v2\x1e.repoatlas.reader.v1.ReadFilesH\x00R\x04read\x127\n" +
+	"\x04scan\x18\x03 \x01(\v2!.repoatlas.reader.v1.ScanResponseH\x00R\x04scanB\x06\n" +
+	"\x04step\"_\n" +
+	"\fProvidedScan\x124\n" +
+	"\x04scan\x18\x01 \x01(\v2 .repoatlas.reader.v1.ScanRequestR\x04scan\x12\x19\n" +
+	"\broot_key\x18\x02 \x01(\tR\arootKey\"D\n" +
+	"\vListFolders\x12\x14\n" +
+	"\x05paths\x18\x01 \x03(\tR\x05paths\x12\x1f\n" +
+	"\vmax_entries\x18\x02 \x01(\x03R\n" +
+	"maxEntries\"D\n" +
+	"\bListings\x128\n" +
+	"\blistings\x18\x01 \x03(\v2\x1c.repoatlas.reader.v1.ListingR\blistings\"w\n" +
+	"\aListing\x124\n" +
+	"\aentries\x18\x01 \x03(\v2\x1a.repoatlas.reader.v1.EntryR\aentries\x126\n" +
+	"\aproblem\x18\x02 \x01(\x0e2\x1c.repoatlas.reader.v1.ProblemR\aproblem\"\x8b\x01\n" +
+	"\x05Entry\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x122\n" +
+	"\x04kind\x18\x02 \x01(\x0e2\x1e.repoatlas.reader.v1.EntryKindR\x04kind\x12\x17\n" +
+	"\x04size\x18\x03 \x01(\x03H\x00R\x04size\x88\x01\x01\x12\x18\n" +
+	"\aversion\x18\x04 \x01(\tR\aversionB\a\n" +
+	"\x05_size\"@\n" +
+	"\tReadFiles\x123\n" +
+	"\x05files\x18\x01 \x03(\v2\x1d.repoatlas.reader.v1.ReadFileR\x05files\";\n" +
+	"\bReadFile\x12\x12\n" +
+	"\x04path\x18\x01 \x01(\tR\x04path\x12\x1b\n" +
+	"\tmax_bytes\x18\x02 \x01(\x03R\bmaxBytes\"D\n" +
+	"\bContents\x128\n" +
+	"\bcontents\x18\x01 \x03(\v2\x1c.repoatlas.reader.v1.ContentR\bcontents\"o\n" +
+	"\aContent\x12\x12\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data\x12\x18\n" +
+	"\aversion\x18\x02 \x01(\tR\aversion\x126\n" +
+	"\aproblem\x18\x03 \x01(\x0e2\x1c.repoatlas.reader.v1.ProblemR\aproblem*\xd7\x01\n" +
 	"\tFileState\x12\x1a\n" +
 	"\x16FILE_STATE_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fFILE_STATE_READ\x10\x01\x12\x1e\n" +
@@ -691,9 +1535,24 @@ const file_repoatlas_reader_v1_reader_proto_rawDesc = "" +
 	"\x19FILE_STATE_CONTENT_REUSED\x10\x03\x12\x1d\n" +
 	"\x19FILE_STATE_SAFETY_SKIPPED\x10\x04\x12\x1a\n" +
 	"\x16FILE_STATE_READ_FAILED\x10\x05\x12\x1f\n" +
-	"\x1bFILE_STATE_BUDGET_EXHAUSTED\x10\x062^\n" +
+	"\x1bFILE_STATE_BUDGET_EXHAUSTED\x10\x06*~\n" +
+	"\tEntryKind\x12\x1a\n" +
+	"\x16ENTRY_KIND_UNSPECIFIED\x10\x00\x12\x13\n" +
+	"\x0fENTRY_KIND_FILE\x10\x01\x12\x15\n" +
+	"\x11ENTRY_KIND_FOLDER\x10\x02\x12\x13\n" +
+	"\x0fENTRY_KIND_LINK\x10\x03\x12\x14\n" +
+	"\x10ENTRY_KIND_OTHER\x10\x04*\xa6\x01\n" +
+	"\aProblem\x12\x17\n" +
+	"\x13PROBLEM_UNSPECIFIED\x10\x00\x12\x15\n" +
+	"\x11PROBLEM_NOT_FOUND\x10\x01\x12\x12\n" +
+	"\x0ePROBLEM_DENIED\x10\x02\x12\x15\n" +
+	"\x11PROBLEM_TOO_LARGE\x10\x03\x12\x17\n" +
+	"\x13PROBLEM_NOT_REGULAR\x10\x04\x12\x13\n" +
+	"\x0fPROBLEM_CHANGED\x10\x05\x12\x12\n" +
+	"\x0ePROBLEM_FAILED\x10\x062\xc7\x01\n" +
 	"\rReaderService\x12M\n" +
-	"\x04Scan\x12 .repoatlas.reader.v1.ScanRequest\x1a!.repoatlas.reader.v1.ScanResponse0\x01B+Z)repoatlas/contracts/gen/readerv1;readerv1b\x06proto3"
+	"\x04Scan\x12 .repoatlas.reader.v1.ScanRequest\x1a!.repoatlas.reader.v1.ScanResponse0\x01\x12g\n" +
+	"\fScanProvided\x12(.repoatlas.reader.v1.ScanProvidedRequest\x1a).repoatlas.reader.v1.ScanProvidedResponse(\x010\x01B+Z)repoatlas/contracts/gen/readerv1;readerv1b\x06proto3"
 
 var (
 	file_repoatlas_reader_v1_reader_proto_rawDescOnce sync.Once
@@ -707,34 +1566,63 @@ func file_repoatlas_reader_v1_reader_proto_rawDescGZIP() []byte {
 	return file_repoatlas_reader_v1_reader_proto_rawDescData
 }
 
-var file_repoatlas_reader_v1_reader_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_repoatlas_reader_v1_reader_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_repoatlas_reader_v1_reader_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_repoatlas_reader_v1_reader_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_repoatlas_reader_v1_reader_proto_goTypes = []any{
-	(FileState)(0),       // 0: repoatlas.reader.v1.FileState
-	(*ScanRequest)(nil),  // 1: repoatlas.reader.v1.ScanRequest
-	(*Policy)(nil),       // 2: repoatlas.reader.v1.Policy
-	(*Budget)(nil),       // 3: repoatlas.reader.v1.Budget
-	(*KnownFile)(nil),    // 4: repoatlas.reader.v1.KnownFile
-	(*ScanResponse)(nil), // 5: repoatlas.reader.v1.ScanResponse
-	(*File)(nil),         // 6: repoatlas.reader.v1.File
-	(*ScanSummary)(nil),  // 7: repoatlas.reader.v1.ScanSummary
-	(*Omission)(nil),     // 8: repoatlas.reader.v1.Omission
+	(FileState)(0),               // 0: repoatlas.reader.v1.FileState
+	(EntryKind)(0),               // 1: repoatlas.reader.v1.EntryKind
+	(Problem)(0),                 // 2: repoatlas.reader.v1.Problem
+	(*ScanRequest)(nil),          // 3: repoatlas.reader.v1.ScanRequest
+	(*Policy)(nil),               // 4: repoatlas.reader.v1.Policy
+	(*Budget)(nil),               // 5: repoatlas.reader.v1.Budget
+	(*KnownFile)(nil),            // 6: repoatlas.reader.v1.KnownFile
+	(*ScanResponse)(nil),         // 7: repoatlas.reader.v1.ScanResponse
+	(*File)(nil),                 // 8: repoatlas.reader.v1.File
+	(*ScanSummary)(nil),          // 9: repoatlas.reader.v1.ScanSummary
+	(*Omission)(nil),             // 10: repoatlas.reader.v1.Omission
+	(*ScanProvidedRequest)(nil),  // 11: repoatlas.reader.v1.ScanProvidedRequest
+	(*ScanProvidedResponse)(nil), // 12: repoatlas.reader.v1.ScanProvidedResponse
+	(*ProvidedScan)(nil),         // 13: repoatlas.reader.v1.ProvidedScan
+	(*ListFolders)(nil),          // 14: repoatlas.reader.v1.ListFolders
+	(*Listings)(nil),             // 15: repoatlas.reader.v1.Listings
+	(*Listing)(nil),              // 16: repoatlas.reader.v1.Listing
+	(*Entry)(nil),                // 17: repoatlas.reader.v1.Entry
+	(*ReadFiles)(nil),            // 18: repoatlas.reader.v1.ReadFiles
+	(*ReadFile)(nil),             // 19: repoatlas.reader.v1.ReadFile
+	(*Contents)(nil),             // 20: repoatlas.reader.v1.Contents
+	(*Content)(nil),              // 21: repoatlas.reader.v1.Content
 }
 var file_repoatlas_reader_v1_reader_proto_depIdxs = []int32{
-	2, // 0: repoatlas.reader.v1.ScanRequest.policy:type_name -> repoatlas.reader.v1.Policy
-	3, // 1: repoatlas.reader.v1.ScanRequest.budget:type_name -> repoatlas.reader.v1.Budget
-	4, // 2: repoatlas.reader.v1.ScanRequest.known:type_name -> repoatlas.reader.v1.KnownFile
-	6, // 3: repoatlas.reader.v1.ScanResponse.files:type_name -> repoatlas.reader.v1.File
-	7, // 4: repoatlas.reader.v1.ScanResponse.summary:type_name -> repoatlas.reader.v1.ScanSummary
-	0, // 5: repoatlas.reader.v1.File.state:type_name -> repoatlas.reader.v1.FileState
-	8, // 6: repoatlas.reader.v1.ScanSummary.omissions:type_name -> repoatlas.reader.v1.Omission
-	1, // 7: repoatlas.reader.v1.ReaderService.Scan:input_type -> repoatlas.reader.v1.ScanRequest
-	5, // 8: repoatlas.reader.v1.ReaderService.Scan:output_type -> repoatlas.reader.v1.ScanResponse
-	8, // [8:9] is the sub-list for method output_type
-	7, // [7:8] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	4,  // 0: repoatlas.reader.v1.ScanRequest.policy:type_name -> repoatlas.reader.v1.Policy
+	5,  // 1: repoatlas.reader.v1.ScanRequest.budget:type_name -> repoatlas.reader.v1.Budget
+	6,  // 2: repoatlas.reader.v1.ScanRequest.known:type_name -> repoatlas.reader.v1.KnownFile
+	8,  // 3: repoatlas.reader.v1.ScanResponse.files:type_name -> repoatlas.reader.v1.File
+	9,  // 4: repoatlas.reader.v1.ScanResponse.summary:type_name -> repoatlas.reader.v1.ScanSummary
+	0,  // 5: repoatlas.reader.v1.File.state:type_name -> repoatlas.reader.v1.FileState
+	10, // 6: repoatlas.reader.v1.ScanSummary.omissions:type_name -> repoatlas.reader.v1.Omission
+	13, // 7: repoatlas.reader.v1.ScanProvidedRequest.start:type_name -> repoatlas.reader.v1.ProvidedScan
+	15, // 8: repoatlas.reader.v1.ScanProvidedRequest.listings:type_name -> repoatlas.reader.v1.Listings
+	20, // 9: repoatlas.reader.v1.ScanProvidedRequest.contents:type_name -> repoatlas.reader.v1.Contents
+	14, // 10: repoatlas.reader.v1.ScanProvidedResponse.list:type_name -> repoatlas.reader.v1.ListFolders
+	18, // 11: repoatlas.reader.v1.ScanProvidedResponse.read:type_name -> repoatlas.reader.v1.ReadFiles
+	7,  // 12: repoatlas.reader.v1.ScanProvidedResponse.scan:type_name -> repoatlas.reader.v1.ScanResponse
+	3,  // 13: repoatlas.reader.v1.ProvidedScan.scan:type_name -> repoatlas.reader.v1.ScanRequest
+	16, // 14: repoatlas.reader.v1.Listings.listings:type_name -> repoatlas.reader.v1.Listing
+	17, // 15: repoatlas.reader.v1.Listing.entries:type_name -> repoatlas.reader.v1.Entry
+	2,  // 16: repoatlas.reader.v1.Listing.problem:type_name -> repoatlas.reader.v1.Problem
+	1,  // 17: repoatlas.reader.v1.Entry.kind:type_name -> repoatlas.reader.v1.EntryKind
+	19, // 18: repoatlas.reader.v1.ReadFiles.files:type_name -> repoatlas.reader.v1.ReadFile
+	21, // 19: repoatlas.reader.v1.Contents.contents:type_name -> repoatlas.reader.v1.Content
+	2,  // 20: repoatlas.reader.v1.Content.problem:type_name -> repoatlas.reader.v1.Problem
+	3,  // 21: repoatlas.reader.v1.ReaderService.Scan:input_type -> repoatlas.reader.v1.ScanRequest
+	11, // 22: repoatlas.reader.v1.ReaderService.ScanProvided:input_type -> repoatlas.reader.v1.ScanProvidedRequest
+	7,  // 23: repoatlas.reader.v1.ReaderService.Scan:output_type -> repoatlas.reader.v1.ScanResponse
+	12, // 24: repoatlas.reader.v1.ReaderService.ScanProvided:output_type -> repoatlas.reader.v1.ScanProvidedResponse
+	23, // [23:25] is the sub-list for method output_type
+	21, // [21:23] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_repoatlas_reader_v1_reader_proto_init() }
@@ -742,13 +1630,24 @@ func file_repoatlas_reader_v1_reader_proto_init() {
 	if File_repoatlas_reader_v1_reader_proto != nil {
 		return
 	}
+	file_repoatlas_reader_v1_reader_proto_msgTypes[8].OneofWrappers = []any{
+		(*ScanProvidedRequest_Start)(nil),
+		(*ScanProvidedRequest_Listings)(nil),
+		(*ScanProvidedRequest_Contents)(nil),
+	}
+	file_repoatlas_reader_v1_reader_proto_msgTypes[9].OneofWrappers = []any{
+		(*ScanProvidedResponse_List)(nil),
+		(*ScanProvidedResponse_Read)(nil),
+		(*ScanProvidedResponse_Scan)(nil),
+	}
+	file_repoatlas_reader_v1_reader_proto_msgTypes[14].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_repoatlas_reader_v1_reader_proto_rawDesc), len(file_repoatlas_reader_v1_reader_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   8,
+			NumEnums:      3,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,7 +19,8 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	ReaderService_Scan_FullMethodName = "/repoatlas.reader.v1.ReaderService/Scan"
+	ReaderService_Scan_FullMethodName         = "/repoatlas.reader.v1.ReaderService/Scan"
+	ReaderService_ScanProvided_FullMethodName = "/repoatlas.reader.v1.ReaderService/ScanProvided"
 )
 
 // ReaderServiceClient is the client API for ReaderService service.
@@ -31,6 +32,17 @@ type ReaderServiceClient interface {
 	// Scan reports every candidate file once, manifests and likely entry points first, then a summary.
 	// A scope that leaves the workspace or does not exist fails with InvalidArgument.
 	Scan(ctx context.Context, in *ScanRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ScanResponse], error)
+	// ScanProvided is the same scan over a host's file provider. It touches no disk, and is served
+	// under the none grant.
+	//
+	// The caller sends start. The plugin then sends list, read and scan messages in any order. The
+	// caller answers each list with one listings, and each read with one contents; only one question
+	// is open at a time. The stream ends after the scan message that holds the summary.
+	//
+	// An answer has one item for each path asked about, in the same order; any other answer ends the
+	// scan with InvalidArgument. A problem with one path is counted and the scan goes on, except at
+	// the root. If the provider as a whole fails or hangs, the caller cancels the stream.
+	ScanProvided(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[ScanProvidedRequest, ScanProvidedResponse], error)
 }
 
 type readerServiceClient struct {
@@ -60,6 +72,19 @@ func (c *readerServiceClient) Scan(ctx context.Context, in *ScanRequest, opts ..
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type ReaderService_ScanClient = grpc.ServerStreamingClient[ScanResponse]
 
+func (c *readerServiceClient) ScanProvided(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[ScanProvidedRequest, ScanProvidedResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &ReaderService_ServiceDesc.Streams[1], ReaderService_ScanProvided_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[ScanProvidedRequest, ScanProvidedResponse]{ClientStream: stream}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type ReaderService_ScanProvidedClient = grpc.BidiStreamingClient[ScanProvidedRequest, ScanProvidedResponse]
+
 // ReaderServiceServer is the server API for ReaderService service.
 // All implementations must embed UnimplementedReaderServiceServer
 // for forward compatibility.
@@ -69,6 +94,17 @@ type ReaderServiceServer interface {
 	// Scan reports every candidate file once, manifests and likely entry points first, then a summary.
 	// A scope that leaves the workspace or does not exist fails with InvalidArgument.
 	Scan(*ScanRequest, grpc.ServerStreamingServer[ScanResponse]) error
+	// ScanProvided is the same scan over a host's file provider. It touches no disk, and is served
+	// under the none grant.
+	//
+	// The caller sends start. The plugin then sends list, read and scan messages in any order. The
+	// caller answers each list with one listings, and each read with one contents; only one question
+	// is open at a time. The stream ends after the scan message that holds the summary.
+	//
+	// An answer has one item for each path asked about, in the same order; any other answer ends the
+	// scan with InvalidArgument. A problem with one path is counted and the scan goes on, except at
+	// the root. If the provider as a whole fails or hangs, the caller cancels the stream.
+	ScanProvided(grpc.BidiStreamingServer[ScanProvidedRequest, ScanProvidedResponse]) error
 	mustEmbedUnimplementedReaderServiceServer()
 }
 
@@ -81,6 +117,9 @@ type UnimplementedReaderServiceServer struct{}
 
 func (UnimplementedReaderServiceServer) Scan(*ScanRequest, grpc.ServerStreamingServer[ScanResponse]) error {
 	return status.Error(codes.Unimplemented, "method Scan not implemented")
+}
+func (UnimplementedReaderServiceServer) ScanProvided(grpc.BidiStreamingServer[ScanProvidedRequest, ScanProvidedResponse]) error {
+	return status.Error(codes.Unimplemented, "method ScanProvided not implemented")
 }
 func (UnimplementedReaderServiceServer) mustEmbedUnimplementedReaderServiceServer() {}
 func (UnimplementedReaderServiceServer) testEmbeddedByValue()                       {}
@@ -114,6 +153,13 @@ func _ReaderService_Scan_Handler(srv interface{}, stream grpc.ServerStream) erro
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type ReaderService_ScanServer = grpc.ServerStreamingServer[ScanResponse]
 
+func _ReaderService_ScanProvided_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(ReaderServiceServer).ScanProvided(&grpc.GenericServerStream[ScanProvidedRequest, ScanProvidedResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type ReaderService_ScanProvidedServer = grpc.BidiStreamingServer[ScanProvidedRequest, ScanProvidedResponse]
+
 // ReaderService_ServiceDesc is the grpc.ServiceDesc for ReaderService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -126,6 +172,12 @@ var ReaderService_ServiceDesc = grpc.ServiceDesc{
 			StreamName:    "Scan",
 			Handler:       _ReaderService_Scan_Handler,
 			ServerStreams: true,
+		},
+		{
+			StreamName:    "ScanProvided",
+			Handler:       _ReaderService_ScanProvided_Handler,
+			ServerStreams: true,
+			ClientStreams: true,
 		},
 	},
 	Metadata: "repoatlas/reader/v1/reader.proto",
