@@ -5,6 +5,7 @@ import (
 	"google.golang.org/grpc"
 
 	"repoatlas/contracts/capability"
+	"repoatlas/contracts/gen/readerv1"
 	"repoatlas/shared/confine"
 	"repoatlas/shared/pluginmain"
 )
@@ -16,6 +17,8 @@ func main() {
 			{Grant: capability.Read, Reads: []capability.Resource{capability.Workspace, capability.IgnoreFiles}},
 			{Grant: capability.None},
 		},
-		Register: func(grpc.ServiceRegistrar, confine.Granted) {},
+		Register: func(server grpc.ServiceRegistrar, granted confine.Granted) {
+			readerv1.RegisterReaderServiceServer(server, service{granted: granted})
+		},
 	})
 }

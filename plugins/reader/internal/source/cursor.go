@@ -1,0 +1,106 @@
+package source
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// maxFolderEntries is the most entries of one folder that are kept.
+	maxFolderEntries = 200_000
+	// maxFolderSeen is the most that are looked through for the essential ones.
+	maxFolderSeen = 2_000_000
+
+	// O_NONBLOCK keeps a pipe that was swapped in from stalling the open.
+	readFlags = unix.O_RDONLY | unix.O_CLOEXEC | unix.O_NONBLOCK | unix.O_NOCTTY
+)
+
+// A cursor holds open the folders down to the last one used, since the next is nearly always near it.
+type cursor struct {
+	root   int
+	dir    string // "" or ending in a slash
+	open   []int  // one for each name in dir
+	buffer []byte
+}
+
+func openAt(parent int, name string, flags int) (int, error) {
+	for {
+		fd, err := unix.Openat(parent, name, readFlags|unix.O_NOFOLLOW|flags, 0)
+		if err != unix.EINTR {
+			return fd, err
+		}
+	}
+}
+
+// enter returns a descriptor of dir, which stays the cursor's.
+func (c *cursor) enter(dir string) (int, error) {
+	shared := 0
+	for shared < min(len(dir), len(c.dir)) && dir[shared] == c.dir[shared] {
+		shared++
+	}
+	c.retreat(strings.LastIndexByte(dir[:shared], '/') + 1)
+	for len(c.dir) < len(dir) {
+		name, _, _ := strings.Cut(dir[len(c.dir):], "/")
+		fd, err := openAt(c.current(), name, unix.O_DIRECTORY)
+		if err != nil {
+			return -1, err
+		}
+		c.dir, c.open = dir[:len(c.dir)+len(name)+1], append(c.open, fd)
+	}
+	return c.current(), nil
+}
+
+// retreat closes the folders beyond the first length bytes of the cursor's path.
+func (c *cursor) retreat(length int) {
+	for range strings.Count(c.dir[length:], "/") {
+		_ = unix.Close(c.current())
+		c.open = c.open[:len(c.open)-1]
+	}
+	c.dir = c.dir[:length]
+}
+
+func (c *cursor) current() int {
+	if len(c.open) == 0 {
+		return c.root
+	}
+	return c.open[len(c.open)-1]
+}
+
+// list keeps the same entries whatever the order in which the file system gives them.
+func (c *cursor) list(ctx context.Context, dir string, essential func(Entry) bool) (listing Listing) {
+	fd, err := c.enter(dir)
+	if err == nil {
+		_, err = unix.Seek(fd, 0, 0)
+	}
+	for more := true; more && err == nil && ctx.Err() == nil; {
+		from := len(listing.Entries)
+		listing.Entries, more, err = c.appendEntries(listing.Entries, fd)
+		if listing.Seen += len(listing.Entries) - from; listing.Seen <= maxFolderEntries {
+			continue
+		}
+		if listing.Cause == "" {
+			listing.Cause, from = FolderTooLarge, 0
+		}
+		kept := slices.DeleteFunc(listing.Entries[from:], func(e Entry) bool { return !essential(e) })
+		listing.Entries = listing.Entries[:from+len(kept)]
+		if len(listing.Entries) > maxFolderEntries || listing.Seen > maxFolderSeen {
+			return Listing{Seen: maxFolderSeen, Cause: FolderTooLarge}
+		}
+	}
+	if err != nil {
+		return Listing{Cause: causeOf(err)}
+	}
+	return listing
+}
+
+// entryAt describes a name of which the listing gave no kind.
+func entryAt(folder int, name string) Entry {
+	var stat unix.Stat_t
+	if err := unix.Fstatat(folder, name, &stat, unix.AT_SYMLINK_NOFOLLOW); err != nil {
+		return Entry{Name: name, Kind: Regular} // Stat will give the cause
+	}
+	return Entry{Name: name, Kind: kindOf(uint32(stat.Mode))}
+}

@@ -1,0 +1,39 @@
+package source
+
+import (
+	"bytes"
+	"encoding/binary"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	lengthOffset = unsafe.Offsetof(unix.Dirent{}.Reclen)
+	typeOffset   = unsafe.Offsetof(unix.Dirent{}.Type)
+	nameOffset   = unsafe.Offsetof(unix.Dirent{}.Name)
+)
+
+// appendEntries reads one bufferful. The kernel gives each name's kind with it, which saves a call a name.
+func (c *cursor) appendEntries(entries []Entry, folder int) (_ []Entry, more bool, _ error) {
+	if c.buffer == nil {
+		c.buffer = make([]byte, 32<<10)
+	}
+	n, err := unix.Getdents(folder, c.buffer)
+	if err == unix.EINTR {
+		return entries, true, nil
+	}
+	for records := c.buffer[:max(n, 0)]; len(records) > 0; {
+		record := records[:binary.NativeEndian.Uint16(records[lengthOffset:])]
+		records = records[len(record):]
+		name, _, _ := bytes.Cut(record[nameOffset:], []byte{0})
+		switch kind := record[typeOffset]; {
+		case string(name) == "." || string(name) == "..":
+		case kind == unix.DT_UNKNOWN:
+			entries = append(entries, entryAt(folder, string(name)))
+		default:
+			entries = append(entries, Entry{Name: string(name), Kind: kindOf(uint32(kind) << 12)})
+		}
+	}
+	return entries, n > 0, err
+}
