@@ -3,7 +3,10 @@ module repoatlas/plugins/ast
 go 1.26.0
 
 require (
+	github.com/smacker/go-tree-sitter v0.0.0-20240827094217-dd81d9e9be82
+	golang.org/x/mod v0.43.0
 	google.golang.org/grpc v1.86.0
+	google.golang.org/protobuf v1.36.12
 	repoatlas/contracts v0.0.0
 	repoatlas/shared v0.0.0
 )
@@ -25,7 +28,6 @@ require (
 	golang.org/x/sys v0.51.0 // indirect
 	golang.org/x/text v0.45.0 // indirect
 	google.golang.org/genproto/googleapis/rpc v0.0.0-20260921155816-b14227669459 // indirect
-	google.golang.org/protobuf v1.36.12 // indirect
 	gopkg.in/warnings.v0 v0.1.2 // indirect
 	kernel.org/pub/linux/libs/security/libcap/psx v1.2.78 // indirect
 )

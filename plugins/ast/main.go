@@ -5,6 +5,9 @@ import (
 	"google.golang.org/grpc"
 
 	"repoatlas/contracts/capability"
+	"repoatlas/contracts/gen/astv1"
+	"repoatlas/plugins/ast/internal/languages"
+	"repoatlas/plugins/ast/internal/service"
 	"repoatlas/shared/confine"
 	"repoatlas/shared/pluginmain"
 )
@@ -15,6 +18,8 @@ func main() {
 		Capabilities: []capability.Capability{
 			{Grant: capability.None},
 		},
-		Register: func(grpc.ServiceRegistrar, confine.Granted) {},
+		Register: func(server grpc.ServiceRegistrar, _ confine.Granted) {
+			astv1.RegisterAstServiceServer(server, service.New(languages.All...))
+		},
 	})
 }

@@ -800,9 +800,11 @@ type Declaration struct {
 	Line   uint32 `protobuf:"varint,5,opt,name=line,proto3" json:"line,omitempty"`
 	Column uint32 `protobuf:"varint,6,opt,name=column,proto3" json:"column,omitempty"`
 	// Byte offsets into the text: the whole declaration, and where its body starts (end, if it has none).
-	Start         uint32 `protobuf:"varint,7,opt,name=start,proto3" json:"start,omitempty"`
-	End           uint32 `protobuf:"varint,8,opt,name=end,proto3" json:"end,omitempty"`
-	SignatureEnd  uint32 `protobuf:"varint,9,opt,name=signature_end,json=signatureEnd,proto3" json:"signature_end,omitempty"`
+	Start        uint32 `protobuf:"varint,7,opt,name=start,proto3" json:"start,omitempty"`
+	End          uint32 `protobuf:"varint,8,opt,name=end,proto3" json:"end,omitempty"`
+	SignatureEnd uint32 `protobuf:"varint,9,opt,name=signature_end,json=signatureEnd,proto3" json:"signature_end,omitempty"`
+	// Declared inside a function, so that nothing outside it can name it.
+	Local         bool `protobuf:"varint,10,opt,name=local,proto3" json:"local,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -898,6 +900,13 @@ func (x *Declaration) GetSignatureEnd() uint32 {
 		return x.SignatureEnd
 	}
 	return 0
+}
+
+func (x *Declaration) GetLocal() bool {
+	if x != nil {
+		return x.Local
+	}
+	return false
 }
 
 type LinkRequest struct {
@@ -1518,7 +1527,7 @@ const file_repoatlas_ast_v1_ast_proto_rawDesc = "" +
 	"\x06column\x18\x03 \x01(\rR\x06column\x12\x1a\n" +
 	"\breexport\x18\x04 \x01(\bR\breexport\x12\x1b\n" +
 	"\ttype_only\x18\x05 \x01(\bR\btypeOnly\x12\x1a\n" +
-	"\bdeferred\x18\x06 \x01(\bR\bdeferred\"\xe8\x01\n" +
+	"\bdeferred\x18\x06 \x01(\bR\bdeferred\"\xfe\x01\n" +
 	"\vDeclaration\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x1c\n" +
@@ -1528,7 +1537,9 @@ const file_repoatlas_ast_v1_ast_proto_rawDesc = "" +
 	"\x06column\x18\x06 \x01(\rR\x06column\x12\x14\n" +
 	"\x05start\x18\a \x01(\rR\x05start\x12\x10\n" +
 	"\x03end\x18\b \x01(\rR\x03end\x12#\n" +
-	"\rsignature_end\x18\t \x01(\rR\fsignatureEnd\"A\n" +
+	"\rsignature_end\x18\t \x01(\rR\fsignatureEnd\x12\x14\n" +
+	"\x05local\x18\n" +
+	" \x01(\bR\x05local\"A\n" +
 	"\vLinkRequest\x122\n" +
 	"\x05files\x18\x01 \x03(\v2\x1c.repoatlas.ast.v1.LinkedPathR\x05files\"s\n" +
 	"\n" +

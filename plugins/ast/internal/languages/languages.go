@@ -1,0 +1,12 @@
+// Package languages lists the languages that the plugin reads. Each has a folder below this one.
+package languages
+
+import (
+	"repoatlas/plugins/ast/internal/language"
+	"repoatlas/plugins/ast/internal/languages/golang"
+)
+
+// All is every language.
+var All = []*language.Language{
+	golang.Language,
+}

@@ -1,0 +1,194 @@
+package link
+
+import (
+	"slices"
+
+	"repoatlas/contracts/gen/astv1"
+	"repoatlas/plugins/ast/internal/facts"
+	"repoatlas/plugins/ast/internal/language"
+)
+
+// maxSteps bounds the search for the meaning of one name, and so ends every cycle.
+const maxSteps = 400
+
+type valueKind uint8
+
+const (
+	unknown     valueKind = iota
+	foreign               // outside the repository
+	module                // site.file
+	unit                  // the unit, as seen from site.file
+	declaration           // the one at site
+	function              // site is an OpReturning
+	collection            // site is an OpCollection
+)
+
+// A value is what an expression means.
+type value struct {
+	kind valueKind
+	// named is set if the expression names the declaration, and is not merely of its type.
+	named bool
+	site
+	unit string
+}
+
+func (v value) declaration() *facts.Declaration { return &v.file.Facts.Declarations[v.expr().Of] }
+
+func (v value) operand() site { return site{v.file, v.expr().Of} }
+
+func (v value) copied() value {
+	v.named = false
+	return v
+}
+
+// A binder evaluates the expressions of one file at a time.
+type binder struct {
+	*tables
+	current   *file
+	meanings  []value // of the current file's expressions
+	evaluated []bool
+	steps     int
+
+	reexports map[memberName][]site
+	encoded   []byte
+}
+
+func newBinder(t *tables) *binder { return &binder{tables: t, reexports: map[memberName][]site{}} }
+
+func (b *binder) begin(f *file) {
+	count := len(f.Facts.Exprs)
+	b.current, b.meanings, b.evaluated = f, slices.Grow(b.meanings[:0], count)[:count], slices.Grow(b.evaluated[:0], count)[:count]
+	clear(b.evaluated)
+}
+
+// meaning evaluates an expression of the current file.
+func (b *binder) meaning(ref facts.Ref) value {
+	b.steps = maxSteps
+	return b.evaluate(site{b.current, ref})
+}
+
+func (b *binder) step() bool {
+	b.steps--
+	return b.steps >= 0
+}
+
+func (b *binder) evaluate(at site) value {
+	if at.file != b.current {
+		return b.compute(at)
+	}
+	if !b.evaluated[at.ref] {
+		b.evaluated[at.ref], b.meanings[at.ref] = true, value{}
+		b.meanings[at.ref] = b.compute(at)
+	}
+	return b.meanings[at.ref]
+}
+
+func (b *binder) compute(at site) value {
+	if !b.step() {
+		return value{}
+	}
+	expr := at.expr()
+	switch expr.Op {
+	case facts.OpUnknown:
+		return value{}
+	case facts.OpForeign:
+		return value{kind: foreign}
+	case facts.OpThisModule:
+		return value{kind: module, site: site{file: at.file}}
+	case facts.OpDeclared:
+		return value{kind: declaration, named: true, site: at}
+	case facts.OpImported:
+		return b.imported(at.file, &at.file.resolutions[expr.Of])
+	case facts.OpGlobal:
+		return b.global(at.file, expr.Name)
+	case facts.OpReturning:
+		return value{kind: function, site: at}
+	case facts.OpCollection:
+		return value{kind: collection, site: at}
+	}
+	return b.apply(expr, b.evaluate(site{at.file, expr.Of}))
+}
+
+func (b *binder) apply(expr *facts.Expr, operand value) value {
+	switch expr.Op {
+	case facts.OpMember:
+		return b.member(operand, expr.Name)
+	case facts.OpAsType:
+		if operand = b.whole(operand); operand.kind == declaration && operand.declaration().TypeTwin != facts.Unknown {
+			return b.evaluate(site{operand.file, operand.declaration().TypeTwin})
+		}
+		return operand
+	case facts.OpResult:
+		if operand = b.whole(operand); operand.named && operand.declaration().Kind.IsType() {
+			return operand.copied()
+		}
+		return b.unwrap(operand, function)
+	case facts.OpElement:
+		return b.unwrap(operand, collection)
+	}
+	return operand.copied()
+}
+
+// unwrap returns what a function gives or a collection holds, looking through declarations.
+func (b *binder) unwrap(v value, kind valueKind) value {
+	for v.kind == declaration && b.step() {
+		v = b.evaluate(site{v.file, v.declaration().Value})
+	}
+	if v.kind != kind {
+		return value{}
+	}
+	return b.evaluate(v.operand()).copied()
+}
+
+// whole returns what a module stands for as a value, and any other value as it is.
+func (b *binder) whole(v value) value {
+	for v.kind == module && b.step() {
+		members := v.file.Facts.MembersNamed(facts.ThisModule, facts.Whole)
+		if len(members) != 1 {
+			break
+		}
+		v = b.evaluate(site{v.file, members[0].Value})
+	}
+	return v
+}
+
+func (b *binder) imported(from *file, resolution *language.Resolution) value {
+	if resolution.Kind == astv1.LinkKind_LINK_KIND_EXTERNAL || resolution.Kind == astv1.LinkKind_LINK_KIND_STANDARD {
+		return value{kind: foreign}
+	}
+	v := b.moduleValue(from, resolution.Module)
+	for _, name := range resolution.Path {
+		v = b.member(v, name)
+	}
+	return v
+}
+
+func (b *binder) moduleValue(from *file, m language.Module) value {
+	if m.Unit != "" {
+		return value{kind: unit, site: site{file: from}, unit: m.Unit}
+	}
+	if f := b.byPath[m.File]; f != nil && f.Facts != nil {
+		return value{kind: module, site: site{file: f}}
+	}
+	return value{}
+}
+
+// global finds a name that the file does not bind itself.
+func (b *binder) global(f *file, name string) value {
+	for i := range f.resolutions {
+		if f.resolutions[i].Name == name {
+			return b.imported(f, &f.resolutions[i])
+		}
+	}
+	if at, found := b.units[unitName{f.unit, name}]; found {
+		return b.evaluate(at)
+	}
+	var choice agreement
+	for _, opened := range f.Facts.Opened {
+		choice.add(b.member(b.evaluate(site{f, opened}), name))
+	}
+	if v := choice.result(); v.kind != unknown || !f.Language.Predeclared[name] {
+		return v
+	}
+	return value{kind: foreign}
+}

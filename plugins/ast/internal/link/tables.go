@@ -1,0 +1,94 @@
+package link
+
+import (
+	"repoatlas/plugins/ast/internal/facts"
+)
+
+// A site is an expression of some file.
+type site struct {
+	file *file
+	ref  facts.Ref
+}
+
+func (s site) expr() *facts.Expr { return &s.file.Facts.Exprs[s.ref] }
+
+type unitName struct{ unit, name string }
+
+type memberName struct {
+	owner site
+	name  string
+}
+
+// tables hold what is spread over several files.
+type tables struct {
+	byPath map[string]*file
+	units  map[unitName]site
+	// attached holds the members that a declaration was given by name, as Go's methods are.
+	attached map[memberName][]site
+	// variants lists the other declarations of one name in one unit or type: one a platform, say.
+	variants map[site][]site
+	// declared holds every declared name, and whether some type or namespace has it as a member.
+	declared map[string]bool
+}
+
+// maxVariants bounds how many declarations one use is bound to.
+const maxVariants = 16
+
+func newTables(listing *listing, sources []*file) *tables {
+	t := &tables{byPath: listing.byPath, units: map[unitName]site{}, variants: map[site][]site{}, declared: map[string]bool{}}
+	for _, f := range sources {
+		for i := range f.Facts.Reported {
+			if d := &f.Facts.Declarations[i]; d.Container != "" {
+				t.declared[d.Name] = true
+			} else if !d.Local && !t.declared[d.Name] {
+				t.declared[d.Name] = false
+			}
+		}
+		if f.unit != "" {
+			t.addToUnit(f)
+		}
+	}
+	t.attached = t.findAttached(sources)
+	return t
+}
+
+func (t *tables) addToUnit(f *file) {
+	for _, member := range f.Facts.Members {
+		if member.Owner != facts.ThisModule || member.Name == facts.Base {
+			continue
+		}
+		key, here := unitName{f.unit, member.Name}, site{f, member.Value}
+		if first, taken := t.units[key]; taken {
+			t.addVariant(first, here)
+		} else {
+			t.units[key] = here
+		}
+	}
+}
+
+func (t *tables) addVariant(first, other site) {
+	if other.file != first.file && other.expr().Op == facts.OpDeclared && len(t.variants[first]) < maxVariants-1 {
+		t.variants[first] = append(t.variants[first], other)
+	}
+}
+
+func (t *tables) findAttached(sources []*file) map[memberName][]site {
+	attached := map[memberName][]site{}
+	b := newBinder(t)
+	for _, f := range sources {
+		b.begin(f)
+		for _, member := range f.Facts.Members {
+			if member.Owner == facts.ThisModule || f.Facts.Exprs[member.Owner].Op == facts.OpDeclared {
+				continue
+			}
+			if owner := b.meaning(member.Owner); owner.kind == declaration {
+				key, here := memberName{owner.site, member.Name}, site{f, member.Value}
+				if earlier := attached[key]; len(earlier) > 0 && member.Name != facts.Base {
+					t.addVariant(earlier[0], here)
+				}
+				attached[key] = append(attached[key], here)
+			}
+		}
+	}
+	return attached
+}
