@@ -30,7 +30,7 @@ type Analyzer struct {
 	workspace string
 	config    config.Config
 	sessionID string
-	local     Source
+	source    Source
 	parser    *parser
 
 	turn   chan struct{} // held for the whole of an analysis
@@ -41,7 +41,7 @@ type Analyzer struct {
 func New(host *plugins.Host, workspace string, settings config.Config) *Analyzer {
 	return &Analyzer{
 		workspace: workspace, config: settings, sessionID: ident.New("session"),
-		local: localSource{host}, parser: newParser(host, settings.Limits), turn: make(chan struct{}, 1),
+		source: localSource{host}, parser: newParser(host, settings.Limits), turn: make(chan struct{}, 1),
 	}
 }
 
@@ -61,10 +61,10 @@ func (a *Analyzer) Latest() (*snapshot.Snapshot, error) {
 // Analyze reads the files and folders in scope, or everything if it is empty. If ctx ends, it returns
 // what it has, with Coverage.Interrupted set and no error. Calls take turns.
 func (a *Analyzer) Analyze(ctx context.Context, scope []string) (*snapshot.Snapshot, error) {
-	return a.AnalyzeFrom(ctx, a.local, scope)
+	return a.AnalyzeFrom(ctx, a.source, scope)
 }
 
-// AnalyzeFrom is Analyze with another source of files than the local disk.
+// AnalyzeFrom is Analyze with another source of files than the session's.
 func (a *Analyzer) AnalyzeFrom(ctx context.Context, source Source, scope []string) (*snapshot.Snapshot, error) {
 	scope, err := a.cleanScope(scope)
 	if err != nil {

@@ -107,14 +107,18 @@ func (a *app) openSession() (*session.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	binDir, err := plugins.BinDir()
-	if err != nil {
+	return open(session.Options{Dir: a.dir, Config: loaded})
+}
+
+// open completes options with what is the same for every session of this process.
+func open(options session.Options) (_ *session.Session, err error) {
+	if options.BinDir, err = plugins.BinDir(); err != nil {
 		return nil, err
 	}
-	logger := hclog.New(&hclog.LoggerOptions{
+	options.Logger = hclog.New(&hclog.LoggerOptions{
 		Name: "repoatlas", Output: os.Stderr, Level: hclog.LevelFromString(cmp.Or(os.Getenv("REPOATLAS_LOG"), "off")),
 	})
-	return session.Open(session.Options{Dir: a.dir, BinDir: binDir, Config: loaded, Logger: logger})
+	return session.Open(options)
 }
 
 // withSession makes a command's body of a function that needs a session.

@@ -34,18 +34,23 @@ func DefaultPath() string {
 // Load reads the named file, or the default one if that exists. A budget given on the command line
 // replaces the file's profile; limits that the file sets one by one still hold.
 func Load(named, budget string) (Config, error) {
-	if _, known := profiles[budget]; budget != "" && !known {
-		return Config{}, refusal.BadInput("bad-usage", fmt.Sprintf("--budget %q is not a profile", budget), "use standard or strict")
-	}
 	path := cmp.Or(named, DefaultPath())
 	text, err := os.ReadFile(path)
 	if err != nil && (named != "" || !errors.Is(err, fs.ErrNotExist)) {
 		return Config{}, refusal.BadInput(codeInvalid, fmt.Sprintf("the configuration cannot be read: %v", err),
 			"name an existing file with --config; `repoatlas init` prints one")
 	}
+	return Parse(path, text, budget)
+}
+
+// Parse is Load for text that the operator keeps elsewhere. origin names that place in a refusal.
+func Parse(origin string, text []byte, budget string) (Config, error) {
+	if _, known := profiles[budget]; budget != "" && !known {
+		return Config{}, refusal.BadInput("bad-usage", fmt.Sprintf("--budget %q is not a profile", budget), "use standard or strict")
+	}
 	config, problems := parse(text, budget)
 	if len(problems) > 0 {
-		return Config{}, refusal.BadInput(codeInvalid, path+": "+strings.Join(problems, "; "), "correct the file and run again")
+		return Config{}, refusal.BadInput(codeInvalid, origin+": "+strings.Join(problems, "; "), "correct it and run again")
 	}
 	return config, nil
 }

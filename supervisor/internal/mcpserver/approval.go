@@ -18,6 +18,9 @@ const (
 // caller tells the gate what this host can do, and what the person answered. The SDK verifies
 // neither the answer nor the state: the gate does.
 func (s *server) caller(request *mcp.CallToolRequest) gate.Caller {
+	if s.options.Harness {
+		return s.harnessCaller(request.Params)
+	}
 	caller := gate.Caller{Goal: s.options.Goal, Call: canonicalCall(request.Params)}
 	if capabilities := request.ClientCapabilities(); capabilities != nil && capabilities.Elicitation != nil {
 		caller.CanAsk = capabilities.Elicitation.Form != nil || capabilities.Elicitation.URL == nil
@@ -40,6 +43,9 @@ func canonicalCall(params *mcp.CallToolParamsRaw) string {
 
 // ask returns the question. For a host on an older revision the SDK elicits, and calls again itself.
 func (s *server) ask(pending *gate.Pending) *mcp.CallToolResult {
+	if s.options.Harness {
+		return harnessQuestion(pending)
+	}
 	return &mcp.CallToolResult{
 		RequestState: pending.Token,
 		InputRequests: mcp.InputRequestMap{approvalRequestID: &mcp.ElicitParams{

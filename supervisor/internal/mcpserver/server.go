@@ -8,6 +8,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"repoatlas/contracts"
 	"repoatlas/contracts/version"
 	"repoatlas/supervisor/internal/session"
 )
@@ -27,22 +28,33 @@ A refusal has a code, a reason and a remedy. An empty result is no proof of abse
 type Options struct {
 	// Goal is armed by the person who started the server. No tool argument can arm one.
 	Goal string
+	// Harness makes the Goal, the policy and the answers come from the bundle, in each call's _meta.
+	Harness bool
 }
 
 type server struct {
 	mcp     *mcp.Server
 	session *session.Session
 	options Options
+	// life ends every call with the server: the SDK would wait for them instead.
+	life context.Context
 }
 
 // Serve answers on one stream until it ends or ctx does.
 func Serve(ctx context.Context, s *session.Session, options Options, in io.ReadCloser, out io.WriteCloser) error {
-	srv := &server{session: s, options: options, mcp: mcp.NewServer(
+	srv := &server{session: s, options: options, life: ctx, mcp: mcp.NewServer(
 		&mcp.Implementation{Name: "repoatlas", Title: "RepoAtlas", Version: version.Number},
 		&mcp.ServerOptions{Instructions: instructions, Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}},
 	)}
 	srv.addTools()
-	err := srv.mcp.Run(ctx, &mcp.IOTransport{Reader: in, Writer: out})
+	var transport mcp.Transport = &mcp.IOTransport{Reader: in, Writer: out}
+	if options.Harness {
+		if err := srv.addStateMethod(); err != nil {
+			return err
+		}
+		transport = s.Link.Over(&mcp.IOTransport{Reader: in, Writer: out, MaxLineLength: contracts.MaxMessageBytes})
+	}
+	err := srv.mcp.Run(ctx, transport)
 	if errors.Is(err, io.EOF) || errors.Is(err, context.Canceled) {
 		return nil
 	}
@@ -51,5 +63,6 @@ func Serve(ctx context.Context, s *session.Session, options Options, in io.ReadC
 
 // addTools has one line for each family of tools.
 func (s *server) addTools() {
+	s.addSymbolsTool()
 	s.addPreflightTool()
 }

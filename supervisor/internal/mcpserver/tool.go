@@ -50,6 +50,10 @@ func addTool[In any](s *server, t tool[In]) {
 			ReadOnlyHint: t.readOnly, IdempotentHint: t.readOnly, DestructiveHint: &t.destructive, OpenWorldHint: new(false),
 		},
 	}, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(s.life, cancel)()
+
 		caller := s.caller(request)
 		if caller.Answer != nil {
 			defer s.session.Gate.Spend(caller.Answer.Token)

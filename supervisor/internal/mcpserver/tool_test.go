@@ -22,7 +22,7 @@ func TestBadCallEndsOnlyItself(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer opened.Close()
-	s := &server{session: opened, mcp: mcp.NewServer(&mcp.Implementation{Name: "test"}, nil)}
+	s := &server{session: opened, life: t.Context(), mcp: mcp.NewServer(&mcp.Implementation{Name: "test"}, nil)}
 	addTool(s, tool[divideArguments]{name: "divide", run: func(_ context.Context, in divideArguments) (reply, error) {
 		return reply{value: map[string]int{"quotient": 12 / in.Divisor}, text: "done\x1b"}, nil
 	}})

@@ -18,6 +18,9 @@ import (
 
 // A Host starts the plugins of one workspace.
 type Host struct {
+	// Permit, if set before the first start, can refuse a grant to the whole session.
+	Permit func(capability.Grant) error
+
 	binDir    string
 	workspace string
 	logger    hclog.Logger
@@ -65,6 +68,11 @@ func (h *Host) Path(plugin capability.Plugin) string { return filepath.Join(h.bi
 // Start returns a process for one operation, which the caller must Stop. The place's workspace is
 // always the host's own.
 func (h *Host) Start(ctx context.Context, plugin capability.Plugin, grant capability.Grant, place confine.Place) (*launch.Process, error) {
+	if h.Permit != nil {
+		if err := h.Permit(grant); err != nil {
+			return nil, err
+		}
+	}
 	place.Workspace = h.workspace
 	process, err := launch.Start(ctx, launch.Spec{
 		BinDir: h.binDir, Plugin: plugin, Grant: grant, Place: place, Logger: h.logger.Named(string(plugin)),

@@ -7,12 +7,15 @@ import (
 
 	"github.com/hashicorp/go-hclog"
 
+	"repoatlas/contracts/harness"
 	"repoatlas/supervisor/internal/analysis"
 	"repoatlas/supervisor/internal/config"
 	"repoatlas/supervisor/internal/gate"
 	"repoatlas/supervisor/internal/gitops"
+	"repoatlas/supervisor/internal/hostlink"
 	"repoatlas/supervisor/internal/plugins"
 	"repoatlas/supervisor/internal/recipe"
+	"repoatlas/supervisor/internal/symbols"
 )
 
 // A Session is bound to one workspace for its whole life.
@@ -26,6 +29,11 @@ type Session struct {
 	Git       *gitops.Client
 	Analysis  *analysis.Analyzer
 	Recipes   *recipe.Runner
+	Symbols   symbols.Service
+	// Link reaches the host's own services. It stays unconnected outside Harness.
+	Link *hostlink.Link
+
+	provider harness.Provider
 }
 
 // Options say where a session works and with what.
@@ -34,22 +42,32 @@ type Options struct {
 	BinDir string
 	Config config.Config
 	Logger hclog.Logger
+	// Provider is what Harness's file service is. It is empty under any other host.
+	Provider harness.Provider
 }
 
 // Open checks the folder and starts no plugin yet.
 func Open(options Options) (*Session, error) {
-	workspace, err := canonicalWorkspace(options.Dir, options.Config.WorkspaceRoot)
+	workspace, err := options.workspace()
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{Workspace: workspace, Config: options.Config, Logger: options.Logger}
+	s := &Session{Workspace: workspace, Config: options.Config, Logger: options.Logger, Link: &hostlink.Link{}, provider: options.Provider}
 	s.Plugins = plugins.NewHost(options.BinDir, workspace, s.Logger)
+	s.Plugins.Permit = s.permitGrant
 	s.Gate = gate.New(time.Now)
 	s.Git = gitops.New(s.Plugins, workspace, s.Config)
 	s.Analysis = analysis.New(s.Plugins, workspace, s.Config)
 	s.Recipes = recipe.NewRunner(s.Config, s.Plugins)
+	if options.throughProvider() {
+		s.Analysis.UseProvider(s.Plugins, s.Link)
+	}
+	s.Symbols = symbols.Service{Link: s.Link, Analysis: s.Analysis, Settings: s.Config.Symbols}
 	return s, nil
 }
+
+// HasOpenProposals reports whether ending the session would strand a change.
+func (s *Session) HasOpenProposals() bool { return true }
 
 // Close ends every plugin. Worktrees stay.
 func (s *Session) Close() {

@@ -7,12 +7,17 @@ import (
 	"os"
 	"path/filepath"
 
+	"repoatlas/contracts/harness"
 	"repoatlas/shared/gitlocate"
 	"repoatlas/shared/refusal"
 )
 
-func canonicalWorkspace(dir, allowedRoot string) (string, error) {
-	workspace, err := canonicalFolder(dir)
+func (o Options) workspace() (string, error) {
+	dir, allowedRoot, canonical := o.Dir, o.Config.WorkspaceRoot, canonicalFolder
+	if o.Provider == harness.OtherProvider && o.throughProvider() {
+		canonical = foreignFolder
+	}
+	workspace, err := canonical(dir)
 	if err != nil {
 		return "", refusal.BadInput("workspace-invalid", fmt.Sprintf("the folder %q %v", dir, err), "name the repository's folder")
 	}
@@ -23,12 +28,20 @@ func canonicalWorkspace(dir, allowedRoot string) (string, error) {
 	if allowedRoot == "" {
 		return workspace, nil
 	}
-	if root, err := canonicalFolder(allowedRoot); err != nil || !gitlocate.Within(root, workspace) {
+	if root, err := canonical(allowedRoot); err != nil || !gitlocate.Within(root, workspace) {
 		return "", refusal.BadInput("workspace-mismatch",
 			fmt.Sprintf("the folder %q is outside the configured workspaceRoot %q", workspace, allowedRoot),
 			"work inside that root, or change workspaceRoot in the configuration")
 	}
 	return workspace, nil
+}
+
+// foreignFolder takes a path on another machine, which this disk knows nothing about.
+func foreignFolder(dir string) (string, error) {
+	if !filepath.IsAbs(dir) {
+		return "", errors.New("is not an absolute path")
+	}
+	return filepath.Clean(dir), nil
 }
 
 // canonicalFolder's errors finish a sentence that begins with the folder's name.
