@@ -1,0 +1,3 @@
+- insert:
+    - id: repoatlas
+      name: repoatlas-harness
