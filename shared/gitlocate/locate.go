@@ -5,6 +5,7 @@
 package gitlocate
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -65,13 +66,16 @@ func open(root string, dotGit os.FileInfo) (*Repository, error) {
 	commonDir := gitDir
 	if _, err := os.Lstat(filepath.Join(gitDir, "commondir")); err == nil {
 		commonDir = resolve(gitDir, readPointer(filepath.Join(gitDir, "commondir")))
-		if commonDir == "" || filepath.Dir(gitDir) != filepath.Join(commonDir, "worktrees") {
+		if commonDir == "" || dotGit.IsDir() || filepath.Dir(gitDir) != filepath.Join(commonDir, "worktrees") {
 			return nil, untrusted("commondir names a repository of which this is not a linked worktree")
 		}
 	}
 	objects := filepath.Join(commonDir, "objects")
 	if !IsRealDir(objects) {
 		return nil, untrusted("the object store is missing or is a link")
+	}
+	if info, err := os.Lstat(filepath.Join(gitDir, "HEAD")); err != nil || !info.Mode().IsRegular() {
+		return nil, untrusted("HEAD is missing, or is not a regular file")
 	}
 	return &Repository{Root: root, GitDir: gitDir, CommonDir: commonDir, Alternates: alternates(objects)}, nil
 }
@@ -81,7 +85,9 @@ func pointsBack(gitDir, root string) bool {
 	if back := readPointer(filepath.Join(gitDir, "gitdir")); back != "" {
 		return resolve(gitDir, back) == filepath.Join(root, ".git")
 	}
-	worktree := readConfig(filepath.Join(gitDir, "config")).Section("core").Option("worktree")
+	// A sparse checkout moves the setting to config.worktree.
+	worktree := cmp.Or(readConfig(filepath.Join(gitDir, "config.worktree")).last("core.worktree"),
+		readConfig(filepath.Join(gitDir, "config")).last("core.worktree"))
 	return worktree != "" && resolve(gitDir, worktree) == root
 }
 
@@ -98,6 +104,12 @@ func alternates(objects string) []string {
 		}
 	}
 	return stores[1:]
+}
+
+// Extension returns the value of one of the repository's format extensions, such as "objectFormat",
+// in lower case. It is empty where the repository has Git's default.
+func (r *Repository) Extension(name string) string {
+	return strings.ToLower(readConfig(filepath.Join(r.CommonDir, "config")).last("extensions." + strings.ToLower(name)))
 }
 
 // IgnoreFiles lists the ignore files that bear on workspace from outside its own tree of

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/format/config"
-
 	"repoatlas/shared/refusal"
 )
 
@@ -81,19 +79,16 @@ func (o Operator) GitConfig(systemFiles ...string) UserConfig {
 
 	for i := 0; i < len(queue) && i < maxConfigFiles; i++ {
 		parsed := readConfig(queue[i])
-		includes := parsed.Section("include").OptionAll("path")
-		for _, conditional := range parsed.Section("includeIf").Subsections {
-			includes = append(includes, conditional.OptionAll("path")...)
+		for _, include := range slices.Concat(parsed["include.path"], parsed["includeif.*.path"]) {
+			if file := o.expand(filepath.Dir(queue[i]), include); !slices.Contains(queue, file) {
+				queue = append(queue, file)
+			}
 		}
-		for _, include := range includes {
-			queue = append(queue, o.expand(filepath.Dir(queue[i]), include))
-		}
-		core := parsed.Section("core")
-		if file := core.Option("excludesFile"); file != "" {
+		for _, file := range parsed["core.excludesfile"] {
 			excludes = o.expand("", file)
 			named = append(named, excludes)
 		}
-		named = append(named, o.expand("", core.Option("attributesFile")))
+		named = append(named, o.expand("", parsed.last("core.attributesfile")))
 	}
 
 	found := UserConfig{Files: slices.DeleteFunc(append(queue, named...), func(file string) bool { return !isFile(file) })}
@@ -116,11 +111,4 @@ func (o Operator) expand(base, path string) string {
 func isFile(path string) bool {
 	info, err := os.Stat(path)
 	return filepath.IsAbs(path) && err == nil && info.Mode().IsRegular()
-}
-
-// readConfig keeps whatever stands before a syntax error: Git reports the error itself, later.
-func readConfig(path string) *config.Config {
-	parsed := config.New()
-	_ = config.NewDecoder(strings.NewReader(strings.TrimPrefix(readPointer(path), "\ufeff") + "\n")).Decode(parsed)
-	return parsed
 }
