@@ -5,6 +5,7 @@ import (
 	"google.golang.org/grpc"
 
 	"repoatlas/contracts/capability"
+	"repoatlas/contracts/gen/gitv1"
 	"repoatlas/shared/confine"
 	"repoatlas/shared/pluginmain"
 )
@@ -17,6 +18,8 @@ func main() {
 			{Grant: capability.Isolate, Reads: []capability.Resource{capability.Repository, capability.Worktrees, capability.GitConfig}, Writes: []capability.Resource{capability.ObjectStore, capability.WorktreeAdmin, capability.Worktrees}, Runs: []capability.Program{capability.Git}},
 			{Grant: capability.Land, Reads: []capability.Resource{capability.Repository, capability.Worktrees, capability.GitConfig}, Writes: []capability.Resource{capability.Checkout, capability.GitFolder}, Runs: []capability.Program{capability.Git}},
 		},
-		Register: func(grpc.ServiceRegistrar, confine.Granted) {},
+		Register: func(server grpc.ServiceRegistrar, granted confine.Granted) {
+			gitv1.RegisterGitLifecycleServiceServer(server, service{granted: granted})
+		},
 	})
 }
