@@ -5,6 +5,7 @@ import (
 	"google.golang.org/grpc"
 
 	"repoatlas/contracts/capability"
+	"repoatlas/plugins/verifier/internal/recipe"
 	"repoatlas/shared/confine"
 	"repoatlas/shared/pluginmain"
 )
@@ -13,8 +14,18 @@ func main() {
 	pluginmain.Run(pluginmain.Plugin{
 		Name: capability.Verifier,
 		Capabilities: []capability.Capability{
+			{
+				Grant:  capability.Recipe,
+				Reads:  []capability.Resource{capability.Tree, capability.Toolchains},
+				Writes: []capability.Resource{capability.Scratch, capability.Workspace},
+				Runs:   []capability.Program{capability.RecipeCommand},
+			},
 			{Grant: capability.Model},
 		},
-		Register: func(grpc.ServiceRegistrar, confine.Granted) {},
+		Register: func(server grpc.ServiceRegistrar, granted confine.Granted) {
+			if granted.Capability.Grant == capability.Recipe {
+				recipe.Register(server, granted)
+			}
+		},
 	})
 }

@@ -53,6 +53,10 @@ type Request struct {
 	Env        []string              `json:"env,omitempty"`
 	SocketDir  string                `json:"socketDir,omitempty"`
 	Operator   gitlocate.Operator    `json:"operator"`
+	// Toolchains is the part of the operator's environment that the recipe grant is located from.
+	Toolchains map[string]string `json:"toolchains,omitempty"`
+	// Command stands alone, in a request that the verifier makes from inside its sandbox.
+	Command *Command `json:"command,omitempty"`
 }
 
 // Granted tells a confined program what it was given, since it cannot look for itself.
@@ -70,6 +74,8 @@ type Granted struct {
 	// Git is the program to run, and Operator lets it find the user's configuration.
 	Git      string             `json:"git,omitempty"`
 	Operator gitlocate.Operator `json:"operator"`
+	// Layout is set under the recipe grant.
+	Layout *sandbox.Layout `json:"layout,omitempty"`
 }
 
 // ErrNotConfined is returned by Current in a process that Exec did not start.

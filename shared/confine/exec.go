@@ -13,7 +13,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"repoatlas/contracts/capability"
 	"repoatlas/shared/refusal"
+	"repoatlas/shared/sandbox"
 )
 
 // Supported reports whether this platform has a back end at all.
@@ -26,6 +28,9 @@ func Supported() error { return nil }
 // only one that carries the parent-death signal.
 func Exec(request Request) error {
 	runtime.LockOSThread()
+	if request.Command != nil {
+		return execRecipe(*request.Command)
+	}
 
 	abi, err := landlockABI(request)
 	if err != nil {
@@ -46,6 +51,33 @@ func Exec(request Request) error {
 		"GOMAXPROCS=" + strconv.Itoa(runtime.GOMAXPROCS(0)),
 	})
 
+	if err := restrict(abi, rules, filterFor(request, abi)); err != nil {
+		return err
+	}
+	if granted.Layout != nil {
+		if _, err := unix.FcntlInt(uintptr(granted.Layout.BaseFD), unix.F_SETFD, 0); err != nil {
+			return refusal.From(err)
+		}
+		request.Program = sandbox.VerifierFile
+	}
+	err = syscall.Exec(request.Program, append([]string{request.Program}, request.Args...), env)
+	return refusal.Unavailable("plugin-broken", fmt.Sprintf("%s cannot be executed: %v", request.Program, err),
+		"reinstall RepoAtlas, on a file system that allows execution")
+}
+
+func filterFor(request Request, abi int) *filter {
+	if request.Capability.Grant == capability.Recipe {
+		return recipeFilter(request.Recipe != nil && request.Recipe.Writable)
+	}
+	filtered := request.Capability
+	if request.Rehearsal {
+		filtered.Writes = nil
+	}
+	return pluginFilter(filtered, abi, os.Getpid())
+}
+
+// restrict binds the calling thread, and the program that it goes on to execute.
+func restrict(abi int, rules []rule, calls *filter) error {
 	// A descriptor that somebody left open would be a way around every rule on paths.
 	if err := unix.CloseRange(3, ^uint(0)>>32, unix.CLOSE_RANGE_CLOEXEC); err != nil {
 		return unenforceable(fmt.Sprintf("inherited descriptors cannot be closed: %v", err), kernelRemedy)
@@ -56,15 +88,9 @@ func Exec(request Request) error {
 	if err := restrictPaths(abi, rules); err != nil {
 		return unenforceable(fmt.Sprintf("Landlock refused the rules: %v", err), kernelRemedy)
 	}
-	filtered := request.Capability
-	if request.Rehearsal {
-		filtered.Writes = nil
-	}
-	if err := loadFilter(pluginFilter(filtered, abi, os.Getpid())); err != nil {
+	if err := loadFilter(calls); err != nil {
 		return unenforceable(fmt.Sprintf("the seccomp filter cannot be loaded: %v", err),
 			"use a kernel built with CONFIG_SECCOMP_FILTER")
 	}
-	err = syscall.Exec(request.Program, append([]string{request.Program}, request.Args...), env)
-	return refusal.Unavailable("plugin-broken", fmt.Sprintf("%s cannot be executed: %v", request.Program, err),
-		"reinstall RepoAtlas, on a file system that allows execution")
+	return nil
 }

@@ -17,6 +17,7 @@ const (
 	abiRefer    = 2
 	abiTruncate = 3
 	abiScopes   = 6
+	abiSockets  = 9
 )
 
 type access uint64
@@ -65,6 +66,9 @@ func restrictPaths(abi int, rules []rule) error {
 	}
 	if abi >= abiTruncate {
 		handled |= ll.AccessFSTruncate
+	}
+	if abi >= abiSockets {
+		handled |= ll.AccessFSResolveUnix
 	}
 	attributes := ll.RulesetAttr{HandledAccessFS: uint64(handled)}
 	if abi >= abiScopes {

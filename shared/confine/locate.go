@@ -23,6 +23,9 @@ type locator struct {
 
 func locate(request Request) ([]rule, Granted, error) {
 	needs := request.Capability
+	if needs.Grant == capability.Recipe {
+		return enterSandbox(request)
+	}
 	l := &locator{request: request, granted: Granted{Place: request.Place, Capability: needs}}
 	l.allow(readAccess|fileAccess&^runAccess, os.DevNull)
 	l.allow(socketAccess, request.SocketDir)

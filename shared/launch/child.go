@@ -11,8 +11,10 @@ import (
 	"strconv"
 	"sync"
 
+	"repoatlas/contracts/capability"
 	"repoatlas/shared/confine"
 	"repoatlas/shared/refusal"
+	"repoatlas/shared/sandbox"
 )
 
 // A child is go-plugin's runner for a process started through repoatlas-confine. Unlike the stock
@@ -41,12 +43,26 @@ func (c *child) Start(context.Context) error {
 	}
 	defer status.Close()
 
-	var refused refusal.Error
-	if err := json.NewDecoder(io.LimitReader(status, 1<<16)).Decode(&refused); err == nil {
-		refused.Reason = fmt.Sprintf("%s was not started: %s", filepath.Base(c.request.Program), refused.Reason)
-		return &refused
+	refused := confine.ReadStatus(status)
+	if refused == nil {
+		return nil
 	}
-	return nil
+	if refused.Exit == refusal.ExitUnavailable || !c.sandboxed() {
+		refused.Reason = fmt.Sprintf("%s was not started: %s", filepath.Base(c.request.Program), refused.Reason)
+	}
+	return refused
+}
+
+// sandboxed reports whether the plugin has namespaces and a root of its own. It is then their first
+// process, and the kernel ends every other when it ends.
+func (c *child) sandboxed() bool { return c.request.Capability.Grant == capability.Recipe }
+
+// socketDir is the socket folder as the plugin sees it.
+func (c *child) socketDir() string {
+	if c.sandboxed() {
+		return sandbox.SocketDir
+	}
+	return c.request.SocketDir
 }
 
 func (c *child) spawn() (status *os.File, err error) {
@@ -70,7 +86,7 @@ func (c *child) spawn() (status *os.File, err error) {
 	defer c.mu.Unlock()
 	err = context.Canceled
 	if !c.killed {
-		err = startTiedToUs(command)
+		err = startTiedToUs(command, c.sandboxed())
 	}
 	if err != nil {
 		_ = status.Close()
@@ -129,10 +145,10 @@ func (c *child) Diagnose(context.Context) string {
 
 // PluginToHost keeps a plugin from making us dial anything but its own socket.
 func (c *child) PluginToHost(network, address string) (string, string, error) {
-	if network != "unix" || address != filepath.Join(c.request.SocketDir, filepath.Base(address)) {
+	if network != "unix" || address != filepath.Join(c.socketDir(), filepath.Base(address)) {
 		return "", "", fmt.Errorf("it asked to be reached at %s %q, outside its socket folder", network, address)
 	}
-	return network, address, nil
+	return network, filepath.Join(c.request.SocketDir, filepath.Base(address)), nil
 }
 
 func (c *child) HostToPlugin(network, address string) (string, string, error) {

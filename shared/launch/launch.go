@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -22,6 +23,7 @@ import (
 	"repoatlas/shared/confine"
 	"repoatlas/shared/gitlocate"
 	"repoatlas/shared/refusal"
+	"repoatlas/shared/toolchain"
 )
 
 const (
@@ -75,6 +77,9 @@ func start(ctx context.Context, spec Spec, granted capability.Capability) (*Proc
 		Program:    filepath.Join(spec.BinDir, spec.Plugin.Binary()),
 		Operator:   gitlocate.CurrentOperator(),
 	})
+	if child.sandboxed() {
+		child.request.Toolchains = toolchain.Environment()
+	}
 	process := &Process{plugin: spec.Plugin, child: child, client: newClient(child, spec.Logger)}
 
 	starting, cancel := context.WithTimeout(context.WithoutCancel(ctx), startTimeout)
@@ -112,7 +117,10 @@ func newClient(child *child, logger hclog.Logger) *plugin.Client {
 		Logger:           logger,
 		UnixSocketConfig: &plugin.UnixSocketConfig{TempDir: socketParent},
 		RunnerFunc: func(_ hclog.Logger, template *exec.Cmd, socketDir string) (runner.Runner, error) {
-			child.request.Env, child.request.SocketDir = template.Env, socketDir
+			child.request.SocketDir = socketDir
+			for _, entry := range template.Env {
+				child.request.Env = append(child.request.Env, strings.Replace(entry, socketDir, child.socketDir(), 1))
+			}
 			return child, nil
 		},
 		GRPCDialOptions: []grpc.DialOption{

@@ -8,7 +8,7 @@ import (
 	"repoatlas/shared/confine"
 )
 
-func startTiedToUs(*exec.Cmd) error { return confine.Supported() }
+func startTiedToUs(*exec.Cmd, bool) error { return confine.Supported() }
 
 func awaitExit(int) {}
 

@@ -199,6 +199,78 @@ func (x *RunRequest) GetMaxScratchBytes() int64 {
 	return 0
 }
 
+type CancelRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CancelRequest) Reset() {
+	*x = CancelRequest{}
+	mi := &file_repoatlas_verifier_v1_recipe_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CancelRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CancelRequest) ProtoMessage() {}
+
+func (x *CancelRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_repoatlas_verifier_v1_recipe_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CancelRequest.ProtoReflect.Descriptor instead.
+func (*CancelRequest) Descriptor() ([]byte, []int) {
+	return file_repoatlas_verifier_v1_recipe_proto_rawDescGZIP(), []int{3}
+}
+
+type CancelResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CancelResponse) Reset() {
+	*x = CancelResponse{}
+	mi := &file_repoatlas_verifier_v1_recipe_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CancelResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CancelResponse) ProtoMessage() {}
+
+func (x *CancelResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_repoatlas_verifier_v1_recipe_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CancelResponse.ProtoReflect.Descriptor instead.
+func (*CancelResponse) Descriptor() ([]byte, []int) {
+	return file_repoatlas_verifier_v1_recipe_proto_rawDescGZIP(), []int{4}
+}
+
 type ScratchFile struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A plain name, without a folder.
@@ -210,7 +282,7 @@ type ScratchFile struct {
 
 func (x *ScratchFile) Reset() {
 	*x = ScratchFile{}
-	mi := &file_repoatlas_verifier_v1_recipe_proto_msgTypes[3]
+	mi := &file_repoatlas_verifier_v1_recipe_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -222,7 +294,7 @@ func (x *ScratchFile) String() string {
 func (*ScratchFile) ProtoMessage() {}
 
 func (x *ScratchFile) ProtoReflect() protoreflect.Message {
-	mi := &file_repoatlas_verifier_v1_recipe_proto_msgTypes[3]
+	mi := &file_repoatlas_verifier_v1_recipe_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -235,7 +307,7 @@ func (x *ScratchFile) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScratchFile.ProtoReflect.Descriptor instead.
 func (*ScratchFile) Descriptor() ([]byte, []int) {
-	return file_repoatlas_verifier_v1_recipe_proto_rawDescGZIP(), []int{3}
+	return file_repoatlas_verifier_v1_recipe_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ScratchFile) GetName() string {
@@ -276,13 +348,15 @@ type RunResponse struct {
 	Outputs                   []*ScratchFile `protobuf:"bytes,13,rep,name=outputs,proto3" json:"outputs,omitempty"`
 	OutputsTruncated          bool           `protobuf:"varint,14,opt,name=outputs_truncated,json=outputsTruncated,proto3" json:"outputs_truncated,omitempty"`
 	OutputsRedactedMatchCount int64          `protobuf:"varint,15,opt,name=outputs_redacted_match_count,json=outputsRedactedMatchCount,proto3" json:"outputs_redacted_match_count,omitempty"`
-	unknownFields             protoimpl.UnknownFields
-	sizeCache                 protoimpl.SizeCache
+	// What a workspace-write run created under the name .git, and was renamed so that Git ignores it.
+	DisabledGitFolders *PathSample `protobuf:"bytes,16,opt,name=disabled_git_folders,json=disabledGitFolders,proto3" json:"disabled_git_folders,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *RunResponse) Reset() {
 	*x = RunResponse{}
-	mi := &file_repoatlas_verifier_v1_recipe_proto_msgTypes[4]
+	mi := &file_repoatlas_verifier_v1_recipe_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -294,7 +368,7 @@ func (x *RunResponse) String() string {
 func (*RunResponse) ProtoMessage() {}
 
 func (x *RunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_repoatlas_verifier_v1_recipe_proto_msgTypes[4]
+	mi := &file_repoatlas_verifier_v1_recipe_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -307,7 +381,7 @@ func (x *RunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunResponse.ProtoReflect.Descriptor instead.
 func (*RunResponse) Descriptor() ([]byte, []int) {
-	return file_repoatlas_verifier_v1_recipe_proto_rawDescGZIP(), []int{4}
+	return file_repoatlas_verifier_v1_recipe_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *RunResponse) GetEnd() isRunResponse_End {
@@ -426,6 +500,13 @@ func (x *RunResponse) GetOutputsRedactedMatchCount() int64 {
 	return 0
 }
 
+func (x *RunResponse) GetDisabledGitFolders() *PathSample {
+	if x != nil {
+		return x.DisabledGitFolders
+	}
+	return nil
+}
+
 type isRunResponse_End interface {
 	isRunResponse_End()
 }
@@ -454,7 +535,7 @@ type PathSample struct {
 
 func (x *PathSample) Reset() {
 	*x = PathSample{}
-	mi := &file_repoatlas_verifier_v1_recipe_proto_msgTypes[5]
+	mi := &file_repoatlas_verifier_v1_recipe_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -466,7 +547,7 @@ func (x *PathSample) String() string {
 func (*PathSample) ProtoMessage() {}
 
 func (x *PathSample) ProtoReflect() protoreflect.Message {
-	mi := &file_repoatlas_verifier_v1_recipe_proto_msgTypes[5]
+	mi := &file_repoatlas_verifier_v1_recipe_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -479,7 +560,7 @@ func (x *PathSample) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PathSample.ProtoReflect.Descriptor instead.
 func (*PathSample) Descriptor() ([]byte, []int) {
-	return file_repoatlas_verifier_v1_recipe_proto_rawDescGZIP(), []int{5}
+	return file_repoatlas_verifier_v1_recipe_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *PathSample) GetPaths() []string {
@@ -513,10 +594,12 @@ const file_repoatlas_verifier_v1_recipe_proto_rawDesc = "" +
 	"\x06inputs\x18\x03 \x03(\v2\".repoatlas.verifier.v1.ScratchFileR\x06inputs\x12#\n" +
 	"\rargument_file\x18\x04 \x01(\tR\fargumentFile\x12*\n" +
 	"\x11max_scratch_files\x18\x05 \x01(\x03R\x0fmaxScratchFiles\x12*\n" +
-	"\x11max_scratch_bytes\x18\x06 \x01(\x03R\x0fmaxScratchBytes\";\n" +
+	"\x11max_scratch_bytes\x18\x06 \x01(\x03R\x0fmaxScratchBytes\"\x0f\n" +
+	"\rCancelRequest\"\x10\n" +
+	"\x0eCancelResponse\";\n" +
 	"\vScratchFile\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
-	"\acontent\x18\x02 \x01(\fR\acontent\"\xe6\x05\n" +
+	"\acontent\x18\x02 \x01(\fR\acontent\"\xbb\x06\n" +
 	"\vRunResponse\x12\x1d\n" +
 	"\texit_code\x18\x01 \x01(\x05H\x00R\bexitCode\x12\x18\n" +
 	"\x06signal\x18\x02 \x01(\tH\x00R\x06signal\x12\x1b\n" +
@@ -534,15 +617,17 @@ const file_repoatlas_verifier_v1_recipe_proto_rawDesc = "" +
 	"\fhidden_files\x18\f \x01(\v2!.repoatlas.verifier.v1.PathSampleR\vhiddenFiles\x12<\n" +
 	"\aoutputs\x18\r \x03(\v2\".repoatlas.verifier.v1.ScratchFileR\aoutputs\x12+\n" +
 	"\x11outputs_truncated\x18\x0e \x01(\bR\x10outputsTruncated\x12?\n" +
-	"\x1coutputs_redacted_match_count\x18\x0f \x01(\x03R\x19outputsRedactedMatchCountB\x05\n" +
+	"\x1coutputs_redacted_match_count\x18\x0f \x01(\x03R\x19outputsRedactedMatchCount\x12S\n" +
+	"\x14disabled_git_folders\x18\x10 \x01(\v2!.repoatlas.verifier.v1.PathSampleR\x12disabledGitFoldersB\x05\n" +
 	"\x03end\"8\n" +
 	"\n" +
 	"PathSample\x12\x14\n" +
 	"\x05paths\x18\x01 \x03(\tR\x05paths\x12\x14\n" +
-	"\x05total\x18\x02 \x01(\x03R\x05total2\xb7\x01\n" +
+	"\x05total\x18\x02 \x01(\x03R\x05total2\x8e\x02\n" +
 	"\rRecipeService\x12X\n" +
 	"\aResolve\x12%.repoatlas.verifier.v1.ResolveRequest\x1a&.repoatlas.verifier.v1.ResolveResponse\x12L\n" +
-	"\x03Run\x12!.repoatlas.verifier.v1.RunRequest\x1a\".repoatlas.verifier.v1.RunResponseB/Z-repoatlas/contracts/gen/verifierv1;verifierv1b\x06proto3"
+	"\x03Run\x12!.repoatlas.verifier.v1.RunRequest\x1a\".repoatlas.verifier.v1.RunResponse\x12U\n" +
+	"\x06Cancel\x12$.repoatlas.verifier.v1.CancelRequest\x1a%.repoatlas.verifier.v1.CancelResponseB/Z-repoatlas/contracts/gen/verifierv1;verifierv1b\x06proto3"
 
 var (
 	file_repoatlas_verifier_v1_recipe_proto_rawDescOnce sync.Once
@@ -556,31 +641,36 @@ func file_repoatlas_verifier_v1_recipe_proto_rawDescGZIP() []byte {
 	return file_repoatlas_verifier_v1_recipe_proto_rawDescData
 }
 
-var file_repoatlas_verifier_v1_recipe_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_repoatlas_verifier_v1_recipe_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_repoatlas_verifier_v1_recipe_proto_goTypes = []any{
 	(*ResolveRequest)(nil),  // 0: repoatlas.verifier.v1.ResolveRequest
 	(*ResolveResponse)(nil), // 1: repoatlas.verifier.v1.ResolveResponse
 	(*RunRequest)(nil),      // 2: repoatlas.verifier.v1.RunRequest
-	(*ScratchFile)(nil),     // 3: repoatlas.verifier.v1.ScratchFile
-	(*RunResponse)(nil),     // 4: repoatlas.verifier.v1.RunResponse
-	(*PathSample)(nil),      // 5: repoatlas.verifier.v1.PathSample
+	(*CancelRequest)(nil),   // 3: repoatlas.verifier.v1.CancelRequest
+	(*CancelResponse)(nil),  // 4: repoatlas.verifier.v1.CancelResponse
+	(*ScratchFile)(nil),     // 5: repoatlas.verifier.v1.ScratchFile
+	(*RunResponse)(nil),     // 6: repoatlas.verifier.v1.RunResponse
+	(*PathSample)(nil),      // 7: repoatlas.verifier.v1.PathSample
 }
 var file_repoatlas_verifier_v1_recipe_proto_depIdxs = []int32{
-	3, // 0: repoatlas.verifier.v1.RunRequest.inputs:type_name -> repoatlas.verifier.v1.ScratchFile
-	5, // 1: repoatlas.verifier.v1.RunResponse.changed_files:type_name -> repoatlas.verifier.v1.PathSample
-	5, // 2: repoatlas.verifier.v1.RunResponse.lfs_pointers:type_name -> repoatlas.verifier.v1.PathSample
-	5, // 3: repoatlas.verifier.v1.RunResponse.empty_submodules:type_name -> repoatlas.verifier.v1.PathSample
-	5, // 4: repoatlas.verifier.v1.RunResponse.hidden_files:type_name -> repoatlas.verifier.v1.PathSample
-	3, // 5: repoatlas.verifier.v1.RunResponse.outputs:type_name -> repoatlas.verifier.v1.ScratchFile
-	0, // 6: repoatlas.verifier.v1.RecipeService.Resolve:input_type -> repoatlas.verifier.v1.ResolveRequest
-	2, // 7: repoatlas.verifier.v1.RecipeService.Run:input_type -> repoatlas.verifier.v1.RunRequest
-	1, // 8: repoatlas.verifier.v1.RecipeService.Resolve:output_type -> repoatlas.verifier.v1.ResolveResponse
-	4, // 9: repoatlas.verifier.v1.RecipeService.Run:output_type -> repoatlas.verifier.v1.RunResponse
-	8, // [8:10] is the sub-list for method output_type
-	6, // [6:8] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	5,  // 0: repoatlas.verifier.v1.RunRequest.inputs:type_name -> repoatlas.verifier.v1.ScratchFile
+	7,  // 1: repoatlas.verifier.v1.RunResponse.changed_files:type_name -> repoatlas.verifier.v1.PathSample
+	7,  // 2: repoatlas.verifier.v1.RunResponse.lfs_pointers:type_name -> repoatlas.verifier.v1.PathSample
+	7,  // 3: repoatlas.verifier.v1.RunResponse.empty_submodules:type_name -> repoatlas.verifier.v1.PathSample
+	7,  // 4: repoatlas.verifier.v1.RunResponse.hidden_files:type_name -> repoatlas.verifier.v1.PathSample
+	5,  // 5: repoatlas.verifier.v1.RunResponse.outputs:type_name -> repoatlas.verifier.v1.ScratchFile
+	7,  // 6: repoatlas.verifier.v1.RunResponse.disabled_git_folders:type_name -> repoatlas.verifier.v1.PathSample
+	0,  // 7: repoatlas.verifier.v1.RecipeService.Resolve:input_type -> repoatlas.verifier.v1.ResolveRequest
+	2,  // 8: repoatlas.verifier.v1.RecipeService.Run:input_type -> repoatlas.verifier.v1.RunRequest
+	3,  // 9: repoatlas.verifier.v1.RecipeService.Cancel:input_type -> repoatlas.verifier.v1.CancelRequest
+	1,  // 10: repoatlas.verifier.v1.RecipeService.Resolve:output_type -> repoatlas.verifier.v1.ResolveResponse
+	6,  // 11: repoatlas.verifier.v1.RecipeService.Run:output_type -> repoatlas.verifier.v1.RunResponse
+	4,  // 12: repoatlas.verifier.v1.RecipeService.Cancel:output_type -> repoatlas.verifier.v1.CancelResponse
+	10, // [10:13] is the sub-list for method output_type
+	7,  // [7:10] is the sub-list for method input_type
+	7,  // [7:7] is the sub-list for extension type_name
+	7,  // [7:7] is the sub-list for extension extendee
+	0,  // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_repoatlas_verifier_v1_recipe_proto_init() }
@@ -588,7 +678,7 @@ func file_repoatlas_verifier_v1_recipe_proto_init() {
 	if File_repoatlas_verifier_v1_recipe_proto != nil {
 		return
 	}
-	file_repoatlas_verifier_v1_recipe_proto_msgTypes[4].OneofWrappers = []any{
+	file_repoatlas_verifier_v1_recipe_proto_msgTypes[6].OneofWrappers = []any{
 		(*RunResponse_ExitCode)(nil),
 		(*RunResponse_Signal)(nil),
 	}
@@ -598,7 +688,7 @@ func file_repoatlas_verifier_v1_recipe_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_repoatlas_verifier_v1_recipe_proto_rawDesc), len(file_repoatlas_verifier_v1_recipe_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -21,6 +21,7 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	RecipeService_Resolve_FullMethodName = "/repoatlas.verifier.v1.RecipeService/Resolve"
 	RecipeService_Run_FullMethodName     = "/repoatlas.verifier.v1.RecipeService/Run"
+	RecipeService_Cancel_FullMethodName  = "/repoatlas.verifier.v1.RecipeService/Cancel"
 )
 
 // RecipeServiceClient is the client API for RecipeService service.
@@ -34,6 +35,8 @@ type RecipeServiceClient interface {
 	Resolve(ctx context.Context, in *ResolveRequest, opts ...grpc.CallOption) (*ResolveResponse, error)
 	// Run may be called once. An error means that the command was not started.
 	Run(ctx context.Context, in *RunRequest, opts ...grpc.CallOption) (*RunResponse, error)
+	// Cancel ends the recipe early. Run still answers, having checked the tree.
+	Cancel(ctx context.Context, in *CancelRequest, opts ...grpc.CallOption) (*CancelResponse, error)
 }
 
 type recipeServiceClient struct {
@@ -64,6 +67,16 @@ func (c *recipeServiceClient) Run(ctx context.Context, in *RunRequest, opts ...g
 	return out, nil
 }
 
+func (c *recipeServiceClient) Cancel(ctx context.Context, in *CancelRequest, opts ...grpc.CallOption) (*CancelResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CancelResponse)
+	err := c.cc.Invoke(ctx, RecipeService_Cancel_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // RecipeServiceServer is the server API for RecipeService service.
 // All implementations must embed UnimplementedRecipeServiceServer
 // for forward compatibility.
@@ -75,6 +88,8 @@ type RecipeServiceServer interface {
 	Resolve(context.Context, *ResolveRequest) (*ResolveResponse, error)
 	// Run may be called once. An error means that the command was not started.
 	Run(context.Context, *RunRequest) (*RunResponse, error)
+	// Cancel ends the recipe early. Run still answers, having checked the tree.
+	Cancel(context.Context, *CancelRequest) (*CancelResponse, error)
 	mustEmbedUnimplementedRecipeServiceServer()
 }
 
@@ -90,6 +105,9 @@ func (UnimplementedRecipeServiceServer) Resolve(context.Context, *ResolveRequest
 }
 func (UnimplementedRecipeServiceServer) Run(context.Context, *RunRequest) (*RunResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Run not implemented")
+}
+func (UnimplementedRecipeServiceServer) Cancel(context.Context, *CancelRequest) (*CancelResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Cancel not implemented")
 }
 func (UnimplementedRecipeServiceServer) mustEmbedUnimplementedRecipeServiceServer() {}
 func (UnimplementedRecipeServiceServer) testEmbeddedByValue()                       {}
@@ -148,6 +166,24 @@ func _RecipeService_Run_Handler(srv interface{}, ctx context.Context, dec func(i
 	return interceptor(ctx, in, info, handler)
 }
 
+func _RecipeService_Cancel_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CancelRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RecipeServiceServer).Cancel(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RecipeService_Cancel_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RecipeServiceServer).Cancel(ctx, req.(*CancelRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // RecipeService_ServiceDesc is the grpc.ServiceDesc for RecipeService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -162,6 +198,10 @@ var RecipeService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Run",
 			Handler:    _RecipeService_Run_Handler,
+		},
+		{
+			MethodName: "Cancel",
+			Handler:    _RecipeService_Cancel_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

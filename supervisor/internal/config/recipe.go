@@ -2,7 +2,11 @@ package config
 
 import (
 	"fmt"
+	"maps"
+	"path/filepath"
 	"regexp"
+	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -51,6 +55,27 @@ func (c ControlledActions) validate(check *checker) {
 		check.oneOf(recipe.SandboxMode, key("sandboxMode"), ReadOnly, WorkspaceWrite)
 		check.between(recipe.TimeoutMs, key("timeoutMs"), 1, 24*60*60*1000)
 		check.between(recipe.MaxOutputBytes, key("maxOutputBytes"), 1, 16<<20)
+		recipe.validateText(check, key)
 		seen[recipe.ID] = true
 	}
+}
+
+var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+
+// validateText refuses what no process could be given. Whether the command exists, and whether it
+// is a shell, is judged at each call, so that one bad recipe does not stop the rest.
+func (r Recipe) validateText(check *checker, key func(string) string) {
+	const maxBytes = 32 << 10
+	words := slices.Concat([]string{r.Command}, r.Args, r.ReadPaths)
+	for _, name := range slices.Sorted(maps.Keys(r.Env)) {
+		check.that(variableName.MatchString(name), key("env."+name), "must be a name of letters, digits and _")
+		words = append(words, name, r.Env[name])
+	}
+	for i, path := range r.ReadPaths {
+		usable := strings.HasPrefix(path, "~/") || filepath.IsAbs(path) || filepath.IsLocal(path) && path[0] != '~' && path[0] != '$'
+		check.that(usable, key(fmt.Sprintf("readPaths[%d]", i)), "must be absolute, begin with ~/, or lie inside the workspace")
+	}
+	text := strings.Join(words, " ")
+	check.that(!strings.ContainsRune(text, 0), key("id"), "names a recipe that holds a NUL character")
+	check.that(len(text) <= maxBytes, key("id"), fmt.Sprintf("names a recipe whose words are longer than %d bytes together", maxBytes))
 }

@@ -63,6 +63,7 @@ func Serve(ctx context.Context, s *session.Session, options Options, in io.ReadC
 
 // addTools has one line for each family of tools.
 func (s *server) addTools() {
+	s.addControlledAction()
 	s.addSymbolsTool()
 	s.addPreflightTool()
 }

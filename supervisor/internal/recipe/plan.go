@@ -19,8 +19,8 @@ import (
 	"repoatlas/supervisor/internal/progress"
 )
 
-// afterRunGrace is the verifier's time to compare the tree, once the recipe's own has run out.
-const afterRunGrace = 2 * time.Minute
+// The verifier's time to check the tree, after a time-out and after a cancellation.
+const afterRunGrace, cancelGrace = 2 * time.Minute, 3 * time.Second
 
 // A Plan is a run that is ready for the gate. It holds no process, so it may simply be dropped.
 type Plan struct {
@@ -102,24 +102,32 @@ func (p *Plan) Run(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 
-	bounded, cancel := context.WithTimeout(ctx, p.timeout()+afterRunGrace)
-	defer cancel()
-	go p.reportProgress(bounded)
-	response, err := verifierv1.NewRecipeServiceClient(verifier.Conn).Run(bounded, p.runRequest())
-	if err == nil {
-		return p.judge(response), nil
-	}
+	response, err := p.await(ctx, verifierv1.NewRecipeServiceClient(verifier.Conn))
 	err = verifier.Explain(err)
 	switch {
-	case ctx.Err() != nil:
-		return p.unfinished(Cancelled, "the run was cancelled, and all that it started was ended"), nil
-	case bounded.Err() != nil:
-		return p.unfinished(TimedOut, "the verifier did not answer in time, and was ended with all that it started"), nil
+	case err == nil:
+		return p.judge(response, ctx.Err() != nil), nil
 	case refusal.From(err).Code == sandbox.CodeNotStarted:
 		return Result{}, err
+	case ctx.Err() != nil:
+		return p.unfinished(Cancelled, cancelledReason), nil
+	case errors.Is(err, context.DeadlineExceeded):
+		return p.unfinished(TimedOut, "the verifier did not answer in time, and was ended with all that it started"), nil
 	default:
 		return p.unfinished(Failed, refusal.From(err).Reason), nil
 	}
+}
+
+// await passes a cancellation on before it gives up, so that the verifier can still check the tree.
+func (p *Plan) await(ctx context.Context, client verifierv1.RecipeServiceClient) (*verifierv1.RunResponse, error) {
+	running, stop := context.WithTimeout(context.WithoutCancel(ctx), p.timeout()+afterRunGrace)
+	defer stop()
+	defer context.AfterFunc(ctx, func() {
+		time.AfterFunc(cancelGrace, stop)
+		_, _ = client.Cancel(running, &verifierv1.CancelRequest{})
+	})()
+	go p.reportProgress(running)
+	return client.Run(running, p.runRequest())
 }
 
 func (p *Plan) runRequest() *verifierv1.RunRequest {

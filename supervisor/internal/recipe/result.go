@@ -12,6 +12,7 @@ import (
 	"repoatlas/contracts/gen/verifierv1"
 	"repoatlas/shared/confine"
 	"repoatlas/shared/refusal"
+	"repoatlas/shared/sandbox"
 	"repoatlas/supervisor/internal/safetext"
 )
 
@@ -29,6 +30,8 @@ const (
 )
 
 const maxSamplePaths, maxPathBytes = 20, 4096
+
+const cancelledReason = "the run was cancelled, and all that it started was ended"
 
 // StatusOf names an error of Prepare, Run or the gate: Denied, SandboxUnavailable or Cancelled.
 func StatusOf(err error) Status {
@@ -84,11 +87,14 @@ func (p *Plan) unfinished(status Status, reason string) Result {
 		Sandbox: &Sandbox{Mode: p.Recipe.SandboxMode, Enforcement: capability.Full}}
 }
 
-func (p *Plan) judge(response *verifierv1.RunResponse) Result {
+func (p *Plan) judge(response *verifierv1.RunResponse, cancelled bool) Result {
 	if err := p.check(response); err != nil {
 		return p.unfinished(Failed, refusal.From(err).Reason)
 	}
 	result := p.unfinished(p.verdict(response))
+	if cancelled {
+		result.Status, result.Reason = Cancelled, cancelledReason
+	}
 	result.Stdout, result.Stderr, result.OutputTruncated = response.GetStdout(), response.GetStderr(), response.GetOutputTruncated()
 	result.RedactedMatchCount = int(response.GetRedactedMatchCount())
 	result.Redacted, result.Signal, result.DurationMs = result.RedactedMatchCount > 0, response.GetSignal(), response.GetDurationMs()
@@ -134,6 +140,7 @@ func notes(response *verifierv1.RunResponse) []string {
 	add("The tree holds Git LFS pointers in place of the files' content", response.GetLfsPointers())
 	add("The tree holds submodules that are empty", response.GetEmptySubmodules())
 	add("Untracked sensitive files were kept from the recipe", response.GetHiddenFiles())
+	add("The recipe made Git folders, which were renamed to "+sandbox.DisabledGitName+"*", response.GetDisabledGitFolders())
 	return found
 }
 
@@ -157,6 +164,7 @@ func (p *Plan) check(response *verifierv1.RunResponse) error {
 	expect(int64(max(len(response.GetStdout()), len(response.GetStderr()))) <= p.Recipe.MaxOutputBytes, "an amount of output")
 	for _, sample := range []*verifierv1.PathSample{
 		response.GetChangedFiles(), response.GetLfsPointers(), response.GetEmptySubmodules(), response.GetHiddenFiles(),
+		response.GetDisabledGitFolders(),
 	} {
 		paths := sample.GetPaths()
 		expect(int64(len(paths)) <= min(maxSamplePaths, sample.GetTotal()) && !slices.ContainsFunc(paths, func(path string) bool {

@@ -16,6 +16,7 @@ import (
 	"repoatlas/contracts/gen/verifierv1"
 	"repoatlas/shared/confine"
 	"repoatlas/shared/launch"
+	"repoatlas/shared/pathpolicy"
 	"repoatlas/shared/refusal"
 	"repoatlas/shared/sandbox"
 	"repoatlas/supervisor/internal/config"
@@ -67,6 +68,12 @@ type Scratch struct {
 func (r *Runner) Prepare(ctx context.Context, request Request) (*Plan, error) {
 	chosen, err := r.choose(request)
 	if err != nil {
+		return nil, err
+	}
+	if err := sandbox.RefuseShell(chosen.Command, chosen.Args); err != nil {
+		return nil, err
+	}
+	if request.Cwd, err = pathpolicy.Clean(request.Cwd); err != nil {
 		return nil, err
 	}
 	if err := r.reserve(0); err != nil {

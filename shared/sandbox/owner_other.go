@@ -1,0 +1,5 @@
+//go:build !linux
+
+package sandbox
+
+func isOurs(string) bool { return false }
