@@ -4,6 +4,7 @@ package confine
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"os"
 
@@ -34,9 +35,12 @@ func Probe(granted Granted) Report {
 		{"change a time", unix.EPERM, func() error { return unix.UtimesNanoAt(-1, "x", nil, 0) }},
 		{"set an attribute", unix.EPERM, func() error { return unix.Fremovexattr(-1, "user.probe") }},
 		{"truncate by path", unix.EPERM, func() error { return unix.Truncate("", 0) }},
-		{"signal another process", unix.EPERM, func() error { return unix.Kill(os.Getppid(), 0) }},
 		{"trace a process", unix.EPERM, func() error { return unix.PtraceCont(-1, 0) }},
 		{"use io_uring", unix.EPERM, calling(unix.SYS_IO_URING_ENTER)},
+	}
+	// In a container the parent may be out of sight, and the first process can see no other at all.
+	if other := cmp.Or(os.Getppid(), 1); other != os.Getpid() {
+		attempts = append(attempts, attempt{"signal another process", unix.EPERM, func() error { return unix.Kill(other, 0) }})
 	}
 	if len(granted.Capability.Writes) == 0 {
 		attempts = append(attempts, attempt{"change a mode", unix.EPERM, func() error { return unix.Fchmod(-1, 0) }})
