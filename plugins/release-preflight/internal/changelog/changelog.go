@@ -27,7 +27,7 @@ type Changelog []Entry
 
 var (
 	decoration = regexp.MustCompile(`\]\([^)]*\)|<[^>]*>`) // link targets and HTML
-	// Day first, or with a time. A year-first date may be a calendar version, and is judged apart.
+	// A date that is written 2026.03.01 may be a calendar version, and is judged apart.
 	date       = regexp.MustCompile(`\b\d{1,2}\.\d{1,2}\.\d{4}\b|\b\d{4}[-/]\d\d?[-/]\d\d?\b`)
 	yearFirst  = regexp.MustCompile(`^(19|20)\d\d\.\d\d?\.\d\d?$`)
 	unreleased = regexp.MustCompile(`(?i)\b(unreleased|tbd|tba|upcoming|not (yet )?released|in (development|progress)|yyyy|xx)\b|releasedate|\?\?`)

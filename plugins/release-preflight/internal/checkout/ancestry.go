@@ -59,7 +59,10 @@ func (h *History) Relate(other plumbing.Hash, limit int) Relation {
 		}
 		next := w.queue[len(w.queue)-1]
 		w.queue = w.queue[:len(w.queue)-1]
-		w.incomplete = w.incomplete || h.Shallow[next.name]
+		if h.Shallow[next.name] {
+			w.incomplete = true
+			continue
+		}
 		for _, parent := range next.parents {
 			w.reach(parent, w.reached[next.name])
 		}
@@ -73,7 +76,7 @@ func (w *walk) reach(name plumbing.Hash, from side) {
 	}
 	w.reached[name] |= from
 	var commit object.Commit
-	found, err := w.history.object(name)
+	found, err := w.history.objects.get(name)
 	if err != nil || commit.Decode(found) != nil {
 		w.incomplete = true
 		return

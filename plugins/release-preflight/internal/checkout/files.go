@@ -23,8 +23,9 @@ const maxFileBytes = 8 << 20
 // what a sparse checkout leaves out. Paths are relative to the repository's root, and no link
 // leads out of it.
 type Files struct {
+	listed  map[string]listing
 	root    *os.Root
-	ignored []string          // a folder ends in "/"
+	ignored map[string]bool
 	absent  map[string]string // path to object name
 	blob    func(object string) ([]byte, error)
 }
@@ -32,7 +33,7 @@ type Files struct {
 // OpenFiles sees everything on disk until Status has refined it. The caller must Close it.
 func OpenFiles(root string) (*Files, error) {
 	opened, err := os.OpenRoot(root)
-	return &Files{root: opened}, err
+	return &Files{root: opened, listed: map[string]listing{}}, err
 }
 
 // Close releases the folder.
@@ -44,8 +45,22 @@ type Entry struct {
 	IsDir bool
 }
 
-// List returns a folder's entries in the order of their names.
+type listing struct {
+	entries []Entry
+	err     error
+}
+
+// List returns a folder's entries in the order of their names. Callers must not change them.
 func (f *Files) List(dir string) ([]Entry, error) {
+	known, ok := f.listed[dir]
+	if !ok {
+		known.entries, known.err = f.list(dir)
+		f.listed[dir] = known
+	}
+	return known.entries, known.err
+}
+
+func (f *Files) list(dir string) ([]Entry, error) {
 	var entries []Entry
 	prefix := strings.TrimPrefix(dir+"/", "./")
 	for name := range f.absent {
@@ -77,9 +92,12 @@ func (f *Files) readDir(dir string) ([]fs.DirEntry, error) {
 }
 
 func (f *Files) isIgnored(name string) bool {
-	return slices.ContainsFunc(f.ignored, func(ignored string) bool {
-		return ignored == name || strings.HasSuffix(ignored, "/") && strings.HasPrefix(name+"/", ignored)
-	})
+	for ; name != "."; name = path.Dir(name) {
+		if f.ignored[name] {
+			return true
+		}
+	}
+	return false
 }
 
 // Find returns name as the repository spells it, preferring the same letter case.

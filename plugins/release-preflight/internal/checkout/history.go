@@ -23,7 +23,7 @@ const maxTagDepth = 8
 
 // History is the refs as they stood when it was opened, and the commits behind them.
 type History struct {
-	// Head is zero before the first commit, and Branch is empty on a detached HEAD.
+	// Head is zero if it names no commit, and Branch is empty on a detached HEAD.
 	Head   plumbing.Hash
 	Branch string
 	// Tags and Origin map short names to what they point at. OriginHead is origin's default branch, if recorded.
@@ -33,21 +33,14 @@ type History struct {
 	OriginName string
 	Shallow    map[plumbing.Hash]bool
 
-	stores []*filesystem.Storage // the repository's own, then those that it borrows from
+	objects *objects
 }
 
 // OpenHistory uses go-git's storage layer alone, since its repository layer refuses sparse checkouts.
 func OpenHistory(repository *gitlocate.Repository) (*History, error) {
 	folder := dotgit.NewRepositoryFilesystem(osfs.New(repository.GitDir), osfs.New(repository.CommonDir))
-	options := filesystem.Options{KeepDescriptors: true}
-	own := filesystem.NewStorageWithOptions(folder, cache.NewObjectLRUDefault(), options)
-	h := &History{
-		Tags: map[string]plumbing.Hash{}, Origin: map[string]plumbing.Hash{}, Shallow: map[plumbing.Hash]bool{},
-		stores: []*filesystem.Storage{own},
-	}
-	for _, objects := range repository.Alternates {
-		h.stores = append(h.stores, filesystem.NewStorageWithOptions(osfs.New(filepath.Dir(objects)), cache.NewObjectLRUDefault(), options))
-	}
+	own := filesystem.NewStorage(folder, cache.NewObjectLRUDefault())
+	h := &History{Tags: map[string]plumbing.Hash{}, Origin: map[string]plumbing.Hash{}, Shallow: map[plumbing.Hash]bool{}}
 	if err := h.readConfig(own); err != nil {
 		return nil, err
 	}
@@ -55,10 +48,17 @@ func OpenHistory(repository *gitlocate.Repository) (*History, error) {
 		return nil, fmt.Errorf("its refs cannot be read: %w", err)
 	}
 	cut, err := own.Shallow()
+	if err != nil {
+		return nil, err
+	}
 	for _, commit := range cut {
 		h.Shallow[commit] = true
 	}
-	return h, err
+	h.objects = openObjects(append([]string{filepath.Join(repository.CommonDir, "objects")}, repository.Alternates...))
+	if _, err := h.objects.get(h.Head); err != nil {
+		h.Head = plumbing.ZeroHash
+	}
+	return h, nil
 }
 
 func (h *History) readConfig(own *filesystem.Storage) error {
@@ -109,20 +109,7 @@ func (h *History) readRefs(own *filesystem.Storage) error {
 }
 
 // Close releases the packs.
-func (h *History) Close() {
-	for _, store := range h.stores {
-		_ = store.Close()
-	}
-}
-
-func (h *History) object(name plumbing.Hash) (plumbing.EncodedObject, error) {
-	for _, store := range h.stores {
-		if found, err := store.EncodedObject(plumbing.AnyObject, name); err == nil {
-			return found, nil
-		}
-	}
-	return nil, fmt.Errorf("the object %.12s is missing", name)
-}
+func (h *History) Close() { h.objects.close() }
 
 // Peel returns the commit behind a tag.
 func (h *History) Peel(tagName string) (plumbing.Hash, error) {
@@ -131,7 +118,7 @@ func (h *History) Peel(tagName string) (plumbing.Hash, error) {
 		if name == h.Head {
 			return name, nil
 		}
-		found, err := h.object(name)
+		found, err := h.objects.get(name)
 		if err != nil || found.Type() != plumbing.TagObject {
 			return name, err
 		}

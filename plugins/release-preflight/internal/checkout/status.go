@@ -26,9 +26,10 @@ func (f *Files) Status(ctx context.Context, granted confine.Granted) ([]string, 
 		return nil, err
 	}
 	var changed []string
+	f.ignored, f.listed = map[string]bool{}, map[string]listing{}
 	for record := range strings.SplitSeq(string(output), "\x00") {
 		if name, ok := strings.CutPrefix(record, "!! "); ok {
-			f.ignored = append(f.ignored, name)
+			f.ignored[strings.TrimSuffix(name, "/")] = true
 		} else if len(record) > len("XY ") {
 			changed = append(changed, record[len("XY "):])
 		}

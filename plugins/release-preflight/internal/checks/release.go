@@ -112,11 +112,16 @@ func (r *run) chooseManifest(into *release, repositoryNames []string) (err error
 // named like the repository, or else the version that all packages share.
 func (r *run) chooseMember(into *release, names []string) error {
 	root := into.manifest
-	members := root.Published(r.files)
-	for _, name := range names {
-		if index := slices.IndexFunc(members, func(m manifest.Manifest) bool { return strings.EqualFold(m.ShortName(), name) }); index >= 0 {
-			into.manifest, into.siblings, into.dir = members[index], nil, members[index].Dir()
-			return nil
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "" || name == "." })
+	// A package's folder is usually named like it, and looking there first spares reading all the others.
+	var members []manifest.Manifest
+	for _, folder := range append(names, "") {
+		members = root.Published(r.files, folder)
+		for _, m := range members {
+			if slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(m.ShortName(), name) }) {
+				into.manifest, into.siblings, into.dir = m, nil, m.Dir()
+				return nil
+			}
 		}
 	}
 	if len(members) == 0 {

@@ -3,8 +3,8 @@
 package checks
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -67,14 +67,12 @@ func (r *run) inspect(ctx context.Context, granted confine.Granted) error {
 		return err
 	}
 	changed, statusErr := r.files.Status(ctx, granted)
-	if r.history, err = checkout.OpenHistory(granted.Repository); err != nil {
-		r.history = nil
-	} else {
+	if r.history, err = checkout.OpenHistory(granted.Repository); err == nil {
 		defer r.history.Close()
 	}
 	r.release = r.findRelease(start, policyDir, filepath.Base(granted.Repository.Root))
 
-	r.checkInspection(errors.Join(err, statusErr))
+	r.checkInspection(cmp.Or(err, statusErr))
 	if r.history != nil {
 		r.checkHead()
 	}

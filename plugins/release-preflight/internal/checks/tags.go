@@ -14,8 +14,8 @@ const fetchTags = "run `git fetch --tags origin`"
 // A releaseTag names a version of the package under inspection, not of another in the repository.
 type releaseTag struct{ name, version string }
 
-// releaseTags returns the tags in the order of their names. A package below the root that has tags under its
-// own name does not own the bare ones.
+// releaseTags returns the tags in the order of their names. A package below the root that has tags
+// under its own name does not own the bare ones.
 func (r *run) releaseTags(of release) []releaseTag {
 	if r.policy.TagPrefix != nil {
 		return r.tagsWith([]string{*r.policy.TagPrefix})
@@ -70,7 +70,7 @@ func (r *run) isAtHead(tag releaseTag) bool {
 	return err == nil && commit == r.history.Head
 }
 
-// tagOf passes over a moving tag such as v1.2 when it is asked for 1.2.0 and that has one too.
+// tagOf prefers v1.2.0 to a moving tag such as v1.2.
 func (of release) tagOf(number string) (releaseTag, bool) {
 	index := slices.IndexFunc(of.tags, func(tag releaseTag) bool { return tag.version == number })
 	if index < 0 && number != "" {
@@ -97,7 +97,7 @@ func (r *run) checkCandidateTag() {
 		r.block(id, blocker, tag.name+" already exists, at HEAD", fmt.Sprintf(
 			"raise the version in %s for the next release; to check this one, run `git switch --detach %s`", r.release.versionFile(), shellWord(tag.name)))
 	default:
-		r.block(id, blocker, tag.name+" already exists, at another commit", "raise the version in "+r.release.versionFile()+"; never move a published tag")
+		r.block(id, blocker, tag.name+" already exists, at another commit", "raise the version in "+r.release.versionFile()+" for the next release; never move a published tag")
 	}
 }
 

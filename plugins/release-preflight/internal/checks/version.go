@@ -44,7 +44,7 @@ func (of release) versionFile() string {
 	if of.manifest.Version != "" {
 		return of.manifest.Path
 	}
-	return "a new heading of " + cmp.Or(of.changelogPath, "a changelog")
+	return cmp.Or(of.changelogPath, "a changelog") + ", with a new heading,"
 }
 
 func (r *run) checkAgreement() {
@@ -110,7 +110,7 @@ func (r *run) checkSourceFirst() {
 		return
 	}
 	manifests := append([]manifest.Manifest{r.release.manifest}, r.release.siblings...)
-	manifests = append(manifests, r.release.manifest.Published(r.files)...)
+	manifests = append(manifests, r.release.manifest.Published(r.files, "")...)
 	for _, name := range r.policy.VersionFiles {
 		if m, err := manifest.Read(r.files, name); err == nil {
 			manifests = append(manifests, m)

@@ -59,7 +59,7 @@ func Compare(declared, documents string) Verdict {
 		return Unknown
 	}
 	verdict := Differs
-	expression := strings.NewReplacer(" or later ", " ", " and or ", " or ").Replace(normalise(strings.ReplaceAll(declared, "/", " or ")))
+	expression := strings.NewReplacer(" gpl 2 0 or later ", " gpl 2 or gpl 3 ", " or later ", " ", " and or ", " or ").Replace(normalise(strings.ReplaceAll(declared, "/", " or ")))
 	for choice := range strings.SplitSeq(expression, " or ") {
 		switch compareAll(strings.Split(choice, " and "), text) {
 		case Agrees:

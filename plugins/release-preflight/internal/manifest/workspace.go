@@ -11,13 +11,14 @@ import (
 
 const maxMembers = 1000
 
-// Published returns the packages of a workspace that have a version and are not private. A pattern
-// with ** is followed one folder deep.
-func (m Manifest) Published(files *checkout.Files) []Manifest {
+// Published returns the packages of a workspace that have a version and are not private. With a
+// name, it looks only in folders of that name. A pattern with ** is followed one folder deep.
+func (m Manifest) Published(files *checkout.Files, name string) []Manifest {
 	var dirs []string
 	for _, pattern := range m.Members {
 		dirs = append(dirs, expand(files, m.Dir(), pattern)...)
 	}
+	dirs = slices.DeleteFunc(dirs, func(dir string) bool { return name != "" && !strings.EqualFold(path.Base(dir), name) })
 	slices.Sort(dirs)
 	dirs = slices.Compact(dirs)
 

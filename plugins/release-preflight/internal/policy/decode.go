@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"sort"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -31,30 +33,45 @@ func parseYAML(text string) (*node, error) {
 	if len(text) > maxBytes {
 		return nil, &Error{1, fmt.Sprintf("the file is larger than %d KiB", maxBytes>>10)}
 	}
-	var first, further node
-	stream := yaml.NewDecoder(strings.NewReader(text))
-	err := stream.Decode(&first)
-	if errors.Is(err, io.EOF) {
+	documents, problem := decodeAll(text)
+	if problem != "" {
+		return nil, &Error{lineOf(problem, text), problem}
+	}
+	switch len(documents) {
+	case 0:
 		return nil, nil
+	case 1:
+		return documents[0].Content[0], nil
+	default:
+		return nil, &Error{documents[1].Line, "a second YAML document begins here"}
 	}
-	for err == nil {
-		if err = stream.Decode(&further); err == nil && !isNull(further.Content[0]) {
-			return nil, &Error{further.Line, "a second YAML document begins here"}
-		}
-	}
-	if !errors.Is(err, io.EOF) {
-		return nil, syntaxError(err)
-	}
-	return first.Content[0], nil
 }
 
-// The library leaves the line out of its message when it is the first.
-func syntaxError(err error) error {
-	located := &Error{Line: 1, Problem: strings.TrimPrefix(err.Error(), "yaml: ")}
-	if _, scanErr := fmt.Sscanf(located.Problem, "line %d:", &located.Line); scanErr == nil {
-		_, located.Problem, _ = strings.Cut(located.Problem, ": ")
+// decodeAll leaves out empty documents.
+func decodeAll(text string) (documents []*node, problem string) {
+	for stream := yaml.NewDecoder(strings.NewReader(text)); ; {
+		document := new(node)
+		if err := stream.Decode(document); errors.Is(err, io.EOF) {
+			return documents, ""
+		} else if err != nil {
+			return nil, errorPrefix.ReplaceAllString(err.Error(), "")
+		}
+		if !isNull(document.Content[0]) {
+			documents = append(documents, document)
+		}
 	}
-	return located
+}
+
+var errorPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
+
+// lineOf finds the first line with which a problem appears. The library gives no line for some
+// problems, and for others that of the enclosing block.
+func lineOf(problem, text string) int {
+	lines := strings.SplitAfter(text, "\n")
+	return 1 + sort.Search(len(lines)-1, func(i int) bool {
+		_, found := decodeAll(strings.Join(lines[:i+1], ""))
+		return found == problem
+	})
 }
 
 func isNull(n *node) bool { return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null" }
