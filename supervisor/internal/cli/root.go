@@ -34,6 +34,10 @@ type app struct {
 // commands has one line for each subcommand.
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
+		a.searchCommand(),
+		a.impactCommand(),
+		a.lookupCommand(),
+		a.mapCommand(),
 		a.serveCommand(),
 		a.preflightCommand(),
 		a.doctorCommand(),

@@ -64,6 +64,7 @@ func Serve(ctx context.Context, s *session.Session, options Options, in io.ReadC
 // addTools has one line for each family of tools.
 func (s *server) addTools() {
 	s.addControlledAction()
+	s.addQueryTools()
 	s.addSymbolsTool()
 	s.addPreflightTool()
 }

@@ -110,6 +110,14 @@ func (c *Content) Line(number int) string {
 	return strings.TrimSuffix(c.Text[starts[number-1]:end], "\n")
 }
 
+// LineStart returns the byte offset of a one-based line, or the text's length if there is none.
+func (c *Content) LineStart(number int) int {
+	if starts := c.starts(); number >= 1 && number <= len(starts) {
+		return int(starts[number-1])
+	}
+	return len(c.Text)
+}
+
 // LineAt returns the one-based line that holds a byte offset.
 func (c *Content) LineAt(offset int) int {
 	after, _ := slices.BinarySearch(c.starts(), uint32(offset)+1)

@@ -12,6 +12,8 @@ type Graph struct {
 	PackageImporters map[string][]Arc
 	// Units groups the files that see each other's declarations without an import.
 	Units map[string][]*File
+
+	users [][]float32
 }
 
 // An Arc is one file's dependence on another, or on a package. There is one for each such pair.
@@ -29,10 +31,18 @@ type Arc struct {
 // Graph is built on first use.
 func (s *Snapshot) Graph() *Graph { return s.graph() }
 
+// Users counts the other files that use a declaration, each by the weight of its role.
+func (g *Graph) Users(file *File, declaration int) float64 {
+	if counts := g.users[file.Index]; counts != nil {
+		return float64(counts[declaration])
+	}
+	return 0
+}
+
 func newGraph(s *Snapshot) *Graph {
 	g := &Graph{
-		Dependants: make([][]Arc, len(s.Files)),
-		Packages:   map[string][]*File{}, PackageImporters: map[string][]Arc{}, Units: map[string][]*File{},
+		Dependants: make([][]Arc, len(s.Files)), users: make([][]float32, len(s.Files)),
+		Packages: map[string][]*File{}, PackageImporters: map[string][]Arc{}, Units: map[string][]*File{},
 	}
 	for _, file := range s.Files {
 		if file.Unit != "" {
@@ -82,7 +92,12 @@ func (g *Graph) addUses(s *Snapshot, file *File) {
 		if target.Path == "" || best[i] == 0 {
 			continue
 		}
-		if arc := g.arc(file, s.File(target.Path)); arc != nil {
+		owner, declaration := s.Declaration(target)
+		if arc := g.arc(file, owner); arc != nil && declaration != nil {
+			if g.users[owner.Index] == nil {
+				g.users[owner.Index] = make([]float32, len(owner.Declarations))
+			}
+			g.users[owner.Index][target.Declaration] += float32(file.Role.Weight())
 			arc.Names++
 			if use := best[i] - 1; arc.Use < 0 || file.Uses[use].Kind < file.Uses[arc.Use].Kind {
 				arc.Use = use

@@ -1,0 +1,86 @@
+package query
+
+import (
+	"fmt"
+	"slices"
+
+	"repoatlas/supervisor/internal/snapshot"
+)
+
+// A gap gathers the places where one thing could hide an answer, those in source first.
+type gap struct {
+	total          int
+	source, others []string
+}
+
+func (g *gap) add(file *snapshot.File, describe func() string) {
+	g.total++
+	list := &g.others
+	if file.Role == snapshot.RoleSource {
+		list = &g.source
+	}
+	if len(*list) < snapshot.MaxSamplePaths {
+		*list = append(*list, describe())
+	}
+}
+
+func (g *gap) sample() string { return sampleOf(slices.Concat(g.source, g.others), g.total) }
+
+// noteUnread says which files a search of the text could not see. Binary files hold none.
+func noteUnread(c *Common, s *snapshot.Snapshot) {
+	var unread gap
+	for _, file := range s.Files {
+		if !file.HasText() && file.Status != snapshot.SafetySkipped {
+			unread.add(file, func() string { return fmt.Sprintf("%s (%s)", file.Path, file.Cause) })
+		}
+	}
+	if unread.total > 0 {
+		c.limit("%s could not be read: %s.", count(unread.total, "file"), unread.sample())
+	}
+}
+
+// noteUnanalysed says which code could hold an import or a reference that is not known.
+func noteUnanalysed(c *Common, s *snapshot.Snapshot) {
+	if slices.ContainsFunc(s.Coverage.Causes, func(cause snapshot.Cause) bool { return cause.Cause == snapshot.CauseNotLinked }) {
+		c.limit("Imports and references were not resolved at all in this analysis.")
+	}
+	var unanalysed gap
+	for _, file := range s.Files {
+		if file.ParseStatus != snapshot.SyntaxConfirmed && file.IsCode() {
+			unanalysed.add(file, func() string { return fmt.Sprintf("%s (%s)", file.Path, causeOf(file)) })
+		}
+	}
+	if unanalysed.total > 0 {
+		c.limit("%s of code not analysed: %s.", count(unanalysed.total, "file"), unanalysed.sample())
+	}
+}
+
+func noteComputedImports(c *Common, s *snapshot.Snapshot) {
+	var computed gap
+	for _, file := range s.Files {
+		for _, line := range file.ComputedImportLines {
+			computed.add(file, func() string { return fmt.Sprintf("%s:%d", file.Path, line) })
+		}
+	}
+	if computed.total > 0 {
+		c.limit("%s computed at run time, and not followed: %s.", count(computed.total, "import"), computed.sample())
+	}
+}
+
+// statusOf is how far a file was understood.
+func statusOf(file *snapshot.File) snapshot.Status {
+	if !file.HasText() {
+		return file.Status
+	}
+	return file.ParseStatus
+}
+
+func causeOf(file *snapshot.File) string {
+	switch {
+	case !file.HasText():
+		return file.Cause
+	case !file.IsCode():
+		return "not-code"
+	}
+	return file.ParseCause
+}

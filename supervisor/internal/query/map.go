@@ -1,0 +1,280 @@
+package query
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"repoatlas/shared/refusal"
+	"repoatlas/supervisor/internal/safetext"
+	"repoatlas/supervisor/internal/snapshot"
+)
+
+// Bounds and defaults of a map.
+const (
+	DefaultMapTokens = 2000
+	MaxMapTokens     = 1_000_000
+)
+
+const (
+	// bytesByToken is low for English and about right for code, so that the estimate errs on the safe side.
+	bytesByToken      = 3
+	mapSignatureBytes = 96
+	maxFocusBytes     = 60
+	// tokensByFile is the least that a file and one signature take.
+	tokensByFile = 8
+	// Each further signature of a file, and each further file of a folder, is worth this much less.
+	signatureDecay = 0.45
+	folderDecay    = 0.15
+)
+
+// A MapRequest asks for an overview. Its zero values mean the defaults.
+type MapRequest struct {
+	Tokens int      `json:"tokens,omitempty" jsonschema:"the budget (default 2000)"`
+	Focus  []string `json:"focus,omitempty" jsonschema:"files, folders or declared names to lean towards"`
+}
+
+// A MapResult lists files with their main signatures, the most central first.
+type MapResult struct {
+	Common
+	Map             string   `json:"text"`
+	EstimatedTokens int      `json:"estimatedTokens"`
+	FilesShown      int      `json:"filesShown"`
+	FilesTotal      int      `json:"filesTotal"`
+	UnknownFocus    []string `json:"unknownFocus"`
+
+	items []mapItem
+}
+
+// Check refuses a request that no snapshot could answer.
+func (r MapRequest) Check() error {
+	if r.Tokens < 0 || r.Tokens > MaxMapTokens {
+		return refusal.BadInput("invalid-arguments", "the number of tokens is out of range", fmt.Sprintf("give between 1 and %d", MaxMapTokens))
+	}
+	return nil
+}
+
+// A mapItem is one signature, or with no declaration a file that has none.
+type mapItem struct {
+	file        *snapshot.File
+	declaration *snapshot.Declaration
+	value       float64
+}
+
+// Map fills a budget with what matters most.
+func Map(s *snapshot.Snapshot, request MapRequest) (*MapResult, error) {
+	if err := request.Check(); err != nil {
+		return nil, err
+	}
+	result := &MapResult{Common: commonOf(s), UnknownFocus: []string{}}
+	focus, err := result.resolveFocus(s, request.Focus)
+	if err != nil {
+		return nil, err
+	}
+	tokens := cmp.Or(request.Tokens, DefaultMapTokens)
+	files, scores := rankFiles(s, focus)
+	result.FilesTotal = len(files)
+	for _, file := range first(files, tokens/tokensByFile+1) {
+		result.items = append(result.items, itemsOf(s.Graph(), file, scores[file.Index], focus)...)
+	}
+	slices.SortStableFunc(result.items, func(a, b mapItem) int { return cmp.Compare(b.value, a.value) })
+	result.draw(tokens)
+	if !slices.ContainsFunc(files, func(file *snapshot.File) bool { return file.Parsed }) {
+		result.limit("No file is in a language that is parsed, so files are listed by size, without signatures.")
+	}
+	return result, nil
+}
+
+// A mapFocus is what a map leans towards.
+type mapFocus struct {
+	files []*snapshot.File
+	// named are the files that were named themselves or through a declaration, whatever their role.
+	named        map[*snapshot.File]bool
+	declarations map[*snapshot.Declaration]bool
+}
+
+func (r *MapResult) resolveFocus(s *snapshot.Snapshot, given []string) (mapFocus, error) {
+	focus := mapFocus{named: map[*snapshot.File]bool{}, declarations: map[*snapshot.Declaration]bool{}}
+	for _, word := range given {
+		path, err := snapshot.RelativePath(s.Workspace, word)
+		if err != nil {
+			return focus, err
+		}
+		files, symbols := filesOf(s, path), symbolsNamed(s.Files, parseName(word))
+		if strings.Contains(word, "/") || s.File(path) != nil {
+			symbols = nil
+		}
+		for _, y := range symbols {
+			files, focus.declarations[y.declaration()] = append(slices.Clip(files), y.file), true
+		}
+		if len(files) == 0 {
+			r.UnknownFocus = append(r.UnknownFocus, clipMiddle(word, maxFocusBytes))
+		}
+		for _, file := range preferSource(files) {
+			focus.files, focus.named[file] = append(focus.files, file), true
+		}
+	}
+	if len(r.UnknownFocus) > 0 {
+		r.limit("Neither a known path nor a declared name, so not used as focus: %s.", sampleOf(r.UnknownFocus, len(r.UnknownFocus)))
+	}
+	return focus, nil
+}
+
+// preferSource returns the code that is source, or failing that all code, or failing that everything.
+func preferSource(files []*snapshot.File) []*snapshot.File {
+	for _, wanted := range []func(*snapshot.File) bool{
+		func(f *snapshot.File) bool { return f.Role == snapshot.RoleSource && f.IsCode() },
+		(*snapshot.File).IsCode,
+	} {
+		if slices.ContainsFunc(files, wanted) {
+			return slices.DeleteFunc(slices.Clone(files), func(f *snapshot.File) bool { return !wanted(f) })
+		}
+	}
+	return slices.Clone(files)
+}
+
+// rankFiles returns the files that a map may show, the best first, and scores indexed like the snapshot's.
+func rankFiles(s *snapshot.Snapshot, focus mapFocus) ([]*snapshot.File, []float64) {
+	files, scores := preferSource(s.Files), slices.Clone(s.Centrality())
+	if len(focus.files) > 0 {
+		files = append(files, focus.files...)
+		slices.SortFunc(files, func(a, b *snapshot.File) int { return a.Index - b.Index })
+		files = slices.Compact(files)
+		for i, near := range s.CentralityAround(focus.files) {
+			scores[i] = math.Sqrt(near)*(1+scores[i]) + 0.02*scores[i]
+		}
+	}
+	for _, file := range files {
+		if !file.Parsed { // nothing is known of it but its size
+			scores[file.Index] += 1e-3 * math.Log1p(float64(file.Size))
+		}
+		if focus.named[file] {
+			scores[file.Index] *= 2
+		}
+	}
+	best := func(a, b *snapshot.File) int {
+		return cmp.Or(cmp.Compare(scores[b.Index], scores[a.Index]), a.Index-b.Index)
+	}
+	slices.SortFunc(files, best)
+	better := map[string]float64{}
+	for _, file := range files {
+		if !focus.named[file] {
+			scores[file.Index] /= 1 + folderDecay*better[file.Dir()]
+			better[file.Dir()]++
+		}
+	}
+	slices.SortFunc(files, best)
+	return files, scores
+}
+
+// itemsOf values a file's declarations by how many files use them, and by their size.
+func itemsOf(graph *snapshot.Graph, file *snapshot.File, score float64, focus mapFocus) []mapItem {
+	items := make([]mapItem, 0, len(file.Declarations))
+	for i := range file.Declarations {
+		d := &file.Declarations[i]
+		value := (0.3 + math.Sqrt(graph.Users(file, i))) * math.Log(2+float64(d.End-d.Start)/100)
+		if !d.Exported {
+			value /= 3
+		}
+		if focus.declarations[d] {
+			value = math.Inf(1)
+		}
+		if i == 0 || d.Name != file.Declarations[i-1].Name || d.Container != file.Declarations[i-1].Container { // not an overload
+			items = append(items, mapItem{file, d, value})
+		}
+	}
+	if len(items) == 0 {
+		return []mapItem{{file: file, value: score}}
+	}
+	slices.SortStableFunc(items, func(a, b mapItem) int { return cmp.Compare(b.value, a.value) })
+	for better := range items {
+		items[better].value = score / (1 + signatureDecay*float64(better))
+	}
+	return items
+}
+
+// cost is in thirds of a token. A character outside ASCII can be a token or two by itself.
+func cost(text string) (thirds int) {
+	for _, r := range text {
+		if thirds++; r > unicode.MaxASCII {
+			thirds += 4
+		}
+	}
+	return thirds
+}
+
+type mapLine struct {
+	start uint32
+	text  string
+}
+
+// draw takes items in order of value until one does not fit.
+func (r *MapResult) draw(tokens int) {
+	var files []*snapshot.File
+	lines := map[*snapshot.File][]mapLine{}
+	spent, taken := 0, 0
+	for _, item := range r.items {
+		var added []mapLine
+		if lines[item.file] == nil {
+			added = append(added, mapLine{0, safetext.Line(shown(item.file.Path)) + "\n"})
+		}
+		if d := item.declaration; d != nil {
+			added = append(added, mapLine{d.Start + 1, " " + safetext.Line(mapSignature(item.file, d)) + "\n"})
+		}
+		before := len(lines[item.file])
+		for _, line := range added {
+			if spent+cost(line.text) <= tokens*bytesByToken && (line.start == 0 || lines[item.file] != nil) {
+				spent, lines[item.file] = spent+cost(line.text), append(lines[item.file], line)
+			}
+		}
+		if before == 0 && lines[item.file] != nil {
+			files = append(files, item.file)
+		}
+		if len(lines[item.file]) < before+len(added) {
+			break
+		}
+		taken++
+	}
+	var text strings.Builder
+	for _, file := range files {
+		slices.SortStableFunc(lines[file], func(a, b mapLine) int { return cmp.Compare(a.start, b.start) })
+		for _, line := range lines[file] {
+			text.WriteString(line.text)
+		}
+	}
+	r.Map, r.EstimatedTokens, r.FilesShown = text.String(), (spent+bytesByToken-1)/bytesByToken, len(files)
+	r.Truncated = taken < len(r.items) || r.FilesShown < r.FilesTotal
+}
+
+// mapSignature names a member's type, since the map may not show the type itself.
+func mapSignature(file *snapshot.File, d *snapshot.Declaration) string {
+	head := signature(file, d, mapSignatureBytes)
+	if before, _, _ := strings.Cut(head, d.Name); d.Container != "" && !strings.Contains(before, d.Container) {
+		head = snapshot.Clip(strings.Replace(head, d.Name, d.QualifiedName(), 1), mapSignatureBytes)
+	}
+	return head
+}
+
+func (r *MapResult) shrink() bool {
+	if r.EstimatedTokens == 0 {
+		return false
+	}
+	r.draw(fewer(min(r.EstimatedTokens, replyBytes/bytesByToken)))
+	return true
+}
+
+// Text is the map, and one line on what it leaves out.
+func (r *MapResult) Text() string {
+	var w writer
+	w.WriteString(r.Map)
+	switch {
+	case r.FilesTotal == 0:
+		w.line("The analysis listed no file.")
+	case r.Truncated:
+		w.line("Shown: the main signatures of %d of %s. For others give a focus or more tokens, or look up a path.", r.FilesShown, count(r.FilesTotal, "source file"))
+	}
+	return w.finish(&r.Common)
+}
