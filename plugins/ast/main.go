@@ -8,6 +8,7 @@ import (
 	"repoatlas/contracts/gen/astv1"
 	"repoatlas/plugins/ast/internal/languages"
 	"repoatlas/plugins/ast/internal/service"
+	"repoatlas/plugins/ast/internal/survey"
 	"repoatlas/shared/confine"
 	"repoatlas/shared/pluginmain"
 )
@@ -20,6 +21,7 @@ func main() {
 		},
 		Register: func(server grpc.ServiceRegistrar, _ confine.Granted) {
 			astv1.RegisterAstServiceServer(server, service.New(languages.All...))
+			survey.Register(server)
 		},
 	})
 }

@@ -1,0 +1,180 @@
+package survey
+
+import (
+	"cmp"
+	"html"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"repoatlas/contracts/gen/surveyv1"
+)
+
+// identity takes the name from the root's manifest, and the summary from it too unless the README says more.
+func (s *survey) identity() (name, summary *surveyv1.Statement) {
+	var fallback *surveyv1.Statement
+	for _, u := range s.rootUnits() {
+		declared := statement(u.Name, u.Place)
+		if u.Ecosystem == "go" {
+			declared.Text = path.Base(u.Name)
+		}
+		if u.Workspace && len(u.entries) == 0 || u.Ecosystem == "go" && strings.Contains(declared.Text, ".") {
+			fallback = cmp.Or(fallback, declared) // such as "acme-monorepo" or "acme-parent"
+		} else {
+			name = cmp.Or(name, declared)
+		}
+		summary = cmp.Or(summary, u.Summary)
+	}
+	title, paragraphs := s.readme()
+	const telling = 24
+	if len(summary.GetText()) < telling {
+		summary = cmp.Or(introduction(paragraphs, cmp.Or(name, title, fallback).GetText()), summary)
+	}
+	return cmp.Or(name, title, fallback), summary
+}
+
+// rootUnits are the named packages at the root, those with an entry point or Go code first:
+// a package.json beside a go.mod usually holds only tools.
+func (s *survey) rootUnits() []*unit {
+	var leading, others []*unit
+	for _, u := range s.units {
+		switch {
+		case u.Folder != "." || u.Name == "":
+		case len(u.entries) > 0 || u.Ecosystem != "npm":
+			leading = append(leading, u)
+		default:
+			others = append(others, u)
+		}
+	}
+	if leading != nil {
+		return leading
+	}
+	return others
+}
+
+func (s *survey) readmePath() string {
+	for _, folder := range []string{".", ".github"} {
+		for _, pattern := range []string{"[Rr][Ee][Aa][Dd][Mm][Ee].md", "README.rst", "README.adoc", "README.markdown", "README.txt", "README"} {
+			if found := s.matching(folder, pattern); found != nil {
+				return found[0]
+			}
+		}
+	}
+	return ""
+}
+
+func (s *survey) guides() []*surveyv1.Statement {
+	var found []*surveyv1.Statement
+	if readme := s.readmePath(); readme != "" {
+		found = append(found, statement("what the project is and how it is used", at(readme, 0)))
+	}
+	for _, file := range slices.Concat(s.paths, s.aside) {
+		if depth(file) <= 2 && strings.EqualFold(path.Base(file), "architecture.md") && file[0] != '.' && !strings.Contains(file, "example") {
+			return append(found, statement("the maintainers' own account of the design", at(file, 0)))
+		}
+	}
+	return found
+}
+
+var (
+	markup = regexp.MustCompile(`(?s)<!--.*?-->|!\[[^\]]*\](?:\([^)]*\)|\[[^\]]*\])|<[a-zA-Z/][^>]*>|\*\*|__|` + "`_*")
+	link   = regexp.MustCompile(`\[([^\]]*)\](?:\([^)]*\)|\[[^\]]*\])?`)
+	// Lists, tables, link definitions, directives, alerts and indented code.
+	notProse = regexp.MustCompile(`^(?:[-*+] |\d+\. |\||\[[^\]]+\]:|\.\. |:\w|image:|> *\[!|    |\t)`)
+	heading  = regexp.MustCompile(`^(?:#+ |=+ |<h\d)|\n(?:={3,}|-{3,}|\*{3,}|~{3,})\s*$`)
+)
+
+// readme returns the title and the opening paragraphs as plain text.
+func (s *survey) readme() (title *surveyv1.Statement, paragraphs []*surveyv1.Statement) {
+	const opening = 32 << 10
+	file := s.readmePath()
+	text := s.text(file)
+	headed := false
+	for _, block := range blocks(string(text[:min(len(text), opening)])) {
+		plain := plainText(block.text)
+		switch {
+		case heading.MatchString(block.text):
+			name := strings.TrimFunc(strings.Split(plain, "\n")[0], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != ')' })
+			if !headed && !strings.HasPrefix(block.text, "##") && name != "" && len(strings.Fields(name)) <= 4 {
+				title = statement(name, at(file, block.line))
+			}
+			headed = true
+		case !notProse.MatchString(block.text) && isProse(plain, block.text):
+			paragraphs = append(paragraphs, statement(firstSentences(plain), at(file, block.line)))
+		}
+	}
+	return title, paragraphs
+}
+
+type block struct {
+	text string
+	line int
+}
+
+// blocks splits at blank lines and around headings, and drops fenced code.
+func blocks(text string) []block {
+	var found []block
+	open, fenced := false, false
+	for i, line := range strings.Split(text, "\n") {
+		trimmed := strings.TrimSpace(line)
+		rule := len(trimmed) >= 3 && strings.Trim(trimmed, "=-*") == ""
+		isHeading := strings.HasPrefix(trimmed, "#") || strings.HasPrefix(trimmed, "<h") && strings.Contains(trimmed, "</h")
+		switch {
+		case strings.HasPrefix(trimmed, "```"):
+			open, fenced = false, !fenced
+		case fenced || trimmed == "" || rule && !open:
+			open = false
+		case isHeading:
+			found, open = append(found, block{trimmed, i + 1}), false
+		case open:
+			found[len(found)-1].text += "\n" + line
+			open = !rule
+		default:
+			found, open = append(found, block{line, i + 1}), true
+		}
+	}
+	return found
+}
+
+func plainText(text string) string {
+	text = link.ReplaceAllString(markup.ReplaceAllString(text, ""), "$1")
+	return strings.TrimSpace(html.UnescapeString(strings.ReplaceAll("\n"+text, "\n>", "\n")))
+}
+
+// isProse tells sentences from badges, rows of links and language switches.
+func isProse(plain, raw string) bool {
+	unlinked := plainText(link.ReplaceAllString(markup.ReplaceAllString(raw, ""), ""))
+	wide := utf8.RuneCountInString(unlinked)*2 < len(unlinked) // a script without spaces
+	return (len(strings.Fields(unlinked)) >= 4 || wide && len(unlinked) >= 24) && !strings.Contains(plain, " | ") &&
+		strings.Count(raw, "<a ") < 3 && strings.ContainsFunc(unlinked, unicode.IsLetter)
+}
+
+// firstSentences keeps whole sentences until there is enough to go on.
+func firstSentences(text string) string {
+	const enough = 100
+	text = strings.Join(strings.Fields(text), " ")
+	if len(text) > enough {
+		if end := strings.Index(text[enough:], ". "); end >= 0 {
+			return text[:enough+end+1]
+		}
+	}
+	return text
+}
+
+// introduction prefers, among the first paragraphs, one that says "NAME is".
+func introduction(paragraphs []*surveyv1.Statement, name string) *surveyv1.Statement {
+	if len(paragraphs) == 0 {
+		return nil
+	}
+	name, _, _ = strings.Cut(strings.ToLower(name), " ")
+	for _, paragraph := range paragraphs[:min(len(paragraphs), 3)] {
+		start := strings.ToLower(paragraph.Text[:min(len(paragraph.Text), 120)])
+		if strings.HasPrefix(start, name) && (strings.Contains(start, " is a") || strings.Contains(start, " is the ")) {
+			return paragraph
+		}
+	}
+	return paragraphs[0]
+}
