@@ -39,7 +39,7 @@ type ASTObservation struct {
 // An evidence id spells out where it points, so that no table of them is kept: "ev-", a key made of
 // the path and the text, and then nothing (the file), a line, or a letter with a line and column.
 // It holds for as long as its file is unchanged.
-var evidenceID = regexp.MustCompile(`^ev-([0-9a-f]{12})(?:-([1-9]\d{0,8})|-([idu])(\d{1,9})\.(\d{1,9}))?$`)
+var evidenceID = regexp.MustCompile(`^ev-([0-9a-f]{12})(?:-([1-9]\d{0,8})|-([ideu])(\d{1,9})\.(\d{1,9}))?$`)
 
 type evidenceKey [6]byte
 
@@ -154,6 +154,13 @@ func (s *Snapshot) DeclarationEvidence(f *File, d *Declaration) Evidence {
 	})
 }
 
+// ExportEvidence says that one of the file's declarations is visible outside it.
+func (s *Snapshot) ExportEvidence(f *File, d *Declaration) Evidence {
+	return s.syntaxEvidence(f, f.syntaxID("-e", d.Line, d.Column), ASTObservation{
+		Kind: "export", Line: int(d.Line), Column: int(d.Column), Summary: "exports " + d.QualifiedName(), Name: d.Name,
+	})
+}
+
 // useEvidence is Inferred unless the parser bound the name.
 func (s *Snapshot) useEvidence(f *File, use Use) Evidence {
 	name := f.Targets[use.Target].UnboundName
@@ -217,6 +224,12 @@ func (s *Snapshot) syntaxEvidenceAt(f *File, kind string, line, column uint32) (
 		for i := range f.Declarations {
 			if d := &f.Declarations[i]; d.Line == line && d.Column == column {
 				return s.DeclarationEvidence(f, d), true
+			}
+		}
+	case "e":
+		for i := range f.Declarations {
+			if d := &f.Declarations[i]; d.Exported && d.Line == line && d.Column == column {
+				return s.ExportEvidence(f, d), true
 			}
 		}
 	default:
