@@ -34,6 +34,7 @@ type app struct {
 // commands has one line for each subcommand.
 func (a *app) commands() []*cobra.Command {
 	return []*cobra.Command{
+		a.analyzeCommand(),
 		a.searchCommand(),
 		a.impactCommand(),
 		a.lookupCommand(),

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -38,6 +39,8 @@ type server struct {
 	options Options
 	// life ends every call with the server: the SDK would wait for them instead.
 	life context.Context
+	// lead is the render.Lead of the latest report, which an export keeps.
+	lead atomic.Value
 }
 
 // Serve answers on one stream until it ends or ctx does.
@@ -63,6 +66,8 @@ func Serve(ctx context.Context, s *session.Session, options Options, in io.ReadC
 
 // addTools has one line for each family of tools.
 func (s *server) addTools() {
+	s.addAnalyzeTool()
+	s.addExportTool()
 	s.addControlledAction()
 	s.addQueryTools()
 	s.addSymbolsTool()

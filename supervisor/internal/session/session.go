@@ -9,6 +9,7 @@ import (
 
 	"repoatlas/contracts/harness"
 	"repoatlas/supervisor/internal/analysis"
+	"repoatlas/supervisor/internal/atlas"
 	"repoatlas/supervisor/internal/config"
 	"repoatlas/supervisor/internal/gate"
 	"repoatlas/supervisor/internal/gitops"
@@ -28,6 +29,7 @@ type Session struct {
 	Gate      *gate.Gate
 	Git       *gitops.Client
 	Analysis  *analysis.Analyzer
+	Atlas     *atlas.Maker
 	Recipes   *recipe.Runner
 	Symbols   symbols.Service
 	// Link reaches the host's own services. It stays unconnected outside Harness.
@@ -58,6 +60,7 @@ func Open(options Options) (*Session, error) {
 	s.Gate = gate.New(time.Now)
 	s.Git = gitops.New(s.Plugins, workspace, s.Config)
 	s.Analysis = analysis.New(s.Plugins, workspace, s.Config)
+	s.Atlas = atlas.NewMaker(s.Plugins)
 	s.Recipes = recipe.NewRunner(s.Config, s.Plugins)
 	if options.throughProvider() {
 		s.Analysis.UseProvider(s.Plugins, s.Link)

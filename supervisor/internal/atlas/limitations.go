@@ -1,0 +1,86 @@
+package atlas
+
+import (
+	"fmt"
+	"strings"
+
+	"repoatlas/supervisor/internal/snapshot"
+)
+
+func (d *drawing) limitations() {
+	coverage := &d.Snapshot.Coverage
+	note := func(parts ...Phrase) { d.Limitations = append(d.Limitations, Phrase{}.then(parts...)) }
+
+	if coverage.Interrupted {
+		note(words("The analysis was interrupted, so everything above is partial."))
+	}
+	if scope := d.Snapshot.Scope; scope != nil {
+		note(words("Only "+Count(len(scope), "path")+" analysed: "), quotedList(head(scope, 3)), words("."))
+	}
+	if coverage.BudgetExhausted() {
+		note(words("Budgets ran out: "), quotedList(head(coverage.ExhaustedBudgets, 8)), words(". Raise them in the configuration, or narrow the scope."))
+	}
+	if d.facts.failure != "" {
+		note(words("Manifests were not all surveyed: " + d.facts.failure + "."))
+	}
+	if problems := d.facts.Problems; len(problems) > 0 {
+		place := problems[0].Place.Path
+		if line := problems[0].Place.Line; line > 0 {
+			place += fmt.Sprint(":", line)
+		}
+		note(words(Count(len(problems), "manifest")+" not understood, such as "), quote("%s", place), words(": "+problems[0].Text+"."))
+	}
+	if missed := causes(coverage, true); missed != nil {
+		note(words("Missed: "), missed, words("."))
+	}
+	if skipped := causes(coverage, false); skipped != nil {
+		note(words("Left out, or read only in part: "), skipped, words("."))
+	}
+	if hidden := d.hiddenEdges(); hidden != nil {
+		note(hidden)
+	}
+	note(words(fmt.Sprintf("Of %s listed, %s read and %s parsed. Nothing was run: commands are untried, and what is wired at run time is not seen.",
+		Count(coverage.FilesListed, "file"), number(coverage.FilesRead), number(coverage.FilesParsed))))
+}
+
+// causes lists those that were not asked for, each with an example, or the others.
+func causes(coverage *snapshot.Coverage, incomplete bool) Phrase {
+	const mostNamed = 6
+	var parts []Phrase
+	others := 0
+	for _, cause := range coverage.Causes {
+		switch {
+		case cause.Incomplete != incomplete:
+		case len(parts) == mostNamed:
+			others += cause.Count
+		default:
+			part := words(number(cause.Count) + " " + strings.ReplaceAll(cause.Cause, "-", " "))
+			if incomplete && len(cause.SamplePaths) > 0 {
+				part = part.then(quote(" (%s)", cause.SamplePaths[0]))
+			}
+			parts = append(parts, part)
+		}
+	}
+	if others > 0 {
+		parts = append(parts, words(number(others)+" for other causes"))
+	}
+	return joined(parts, ", ")
+}
+
+// hiddenEdges counts the imports that could not be followed, with an example from the product.
+func (d *drawing) hiddenEdges() Phrase {
+	coverage := &d.Snapshot.Coverage
+	if coverage.UnresolvedImports+coverage.ComputedImports == 0 {
+		return nil
+	}
+	text := words("Edges may be missing for " + Count(coverage.UnresolvedImports, "unresolved import") + " and " +
+		Count(coverage.ComputedImports, "computed import"))
+	for i, file := range d.Snapshot.Files {
+		for j := 0; d.product[i] && j < len(file.Links); j++ {
+			if link := &file.Links[j]; link.Kind == snapshot.LinkUnresolved {
+				return text.then(quote(", such as %s at %s.", link.Specifier, fmt.Sprint(file.Path, ":", link.Line)))
+			}
+		}
+	}
+	return text.then(words("."))
+}
