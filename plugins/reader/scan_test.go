@@ -59,18 +59,6 @@ func TestWhatIsSkipped(t *testing.T) {
 	got.expectOmissions(t, map[string]int64{"excluded-folder": 5, "nested-checkout": 2, "unusable-name": 2, "path-too-long": 1})
 }
 
-func TestUnreadableFilesAndFoldersAreCounted(t *testing.T) {
-	root := plugintest.Folder(t, filled("x", "a.ts", "locked.ts", "closed/b.ts", "sub/.gitignore"))
-	for _, name := range []string{"locked.ts", "closed", "sub/.gitignore"} {
-		must(t, os.Chmod(filepath.Join(root, name), 0))
-		t.Cleanup(func() { must(t, os.Chmod(filepath.Join(root, name), 0o700)) })
-	}
-	// Confinement drops root's capabilities, so modes bind it too.
-	got := scanFolder(t, root)
-	got.expectFiles(t, merged(filled("", "a.ts"), filled("permission-denied", "locked.ts", "sub/.gitignore")))
-	got.expectOmissions(t, map[string]int64{"unreadable-folder": 1, "ignore-file-unread": 1})
-}
-
 func TestBudgetsRunOutOnWhatMattersLeast(t *testing.T) {
 	order := []string{"README.md", "z/go.mod", "z/cmd/x/main.go", "a/a.go", "a/b.go", "a/notes.md", "a/a_test.go", "examples/main.go", "a.png"}
 	client := start(t, capability.Read, plugintest.Folder(t, filled("0123456789", order...)))

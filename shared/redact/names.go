@@ -67,6 +67,9 @@ func (w nameWord) match(s *scanner, start, end int) {
 		return
 	}
 	n := name{Span: Span{s.skipBack(start, urlSafe, maxNameBytes), s.skip(end, urlSafe, maxNameBytes)}}
+	if string(s.text[n.Start:n.End]) == "PASS" && next != '=' {
+		return // a test runner's verdict
+	}
 	value, found := s.valueOf(n)
 	if !found {
 		return

@@ -114,6 +114,9 @@ func (s *scanner) basic(keyword, start int) {
 
 func (s *scanner) telegram(colon, _ int) {
 	start, end := s.skipBack(colon, digit, 16), s.skip(colon+1, urlSafe, reach)
+	if s.at(start-1) == '%' {
+		start += len("3D")
+	}
 	if colon-start >= 5 && end-colon > 33 && end-colon < 40 {
 		s.add(start, end)
 	}
@@ -121,7 +124,7 @@ func (s *scanner) telegram(colon, _ int) {
 
 func (s *scanner) azure(marker, from int) {
 	if end := s.skip(from, azureBytes, reach); end-from >= 31 && end-from <= 35 {
-		s.add(s.skipBack(marker, azureBytes, 3), end)
+		s.add(s.skipBack(marker, azureBytes, 3), s.beforeFullStop(end))
 	}
 }
 

@@ -24,7 +24,7 @@ var vendors = []vendor{
 	{"github_pat_", urlSafe, 22},                    // GitHub
 	{"glpat- glptt- glrt- gldt- glcbt- gloas- glft- glsoat- glagent- GR1348941", dotted, 20}, // GitLab
 	{"ATATT3 ATCTT3", tokenBytes, 40},                                                      // Atlassian
-	{"xoxa- xoxb- xoxe- xoxo- xoxp- xoxr- xoxs- xoxe.xox xapp-", urlSafe, 10},              // Slack
+	{"xoxa- xoxb- xoxe- xoxo- xoxp- xoxr- xoxs- xapp-", urlSafe, 16},              // Slack
 	{"sk-", urlSafe, 20},                                                                   // OpenAI, Anthropic, DeepSeek
 	{"hf_ api_org_ gsk_ xai- pplx- r8_", alphanumeric, 30},                                 // other model hosts
 	{"sk_live_ sk_test_ sk_prod_ rk_live_ rk_test_ rk_prod_", alphanumeric, 10},            // Stripe
@@ -75,7 +75,7 @@ func (v vendor) match(s *scanner, start, bodyStart int) {
 	}
 	end := s.skip(bodyStart, v.body, reach)
 	body := s.text[bodyStart:end]
-	if len(body) < v.shortest || readsAsWords(body) || isFiller(body) {
+	if len(body) < v.shortest || isFiller(body) || v.body != upperAndDigits && readsAsWords(body) {
 		return
 	}
 	// Encoded data holds every short run of letters sooner or later.

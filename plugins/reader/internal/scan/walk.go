@@ -29,6 +29,7 @@ type folder struct {
 	// inScope is false for a folder that only leads to what was asked for.
 	inScope       bool
 	isSide        bool
+	isLarge       bool
 	hasManifest   bool
 	belowManifest int // levels below the nearest manifest, or the root
 	entries       []source.Entry
@@ -54,10 +55,7 @@ func (s *scanner) walk(ctx context.Context) error {
 	}
 	f := &frontier{queue: []*folder{{rules: rules, inScope: s.scope == nil}}}
 	for len(f.queue) > 0 && f.seen < maxEntriesSeen {
-		wave := slices.Clone(f.queue[:min(len(f.queue), foldersPerWave)])
-		clear(f.queue[:len(wave)])
-		f.queue = f.queue[len(wave):]
-		if err := s.visit(ctx, f, wave); err != nil {
+		if err := s.visit(ctx, f, f.nextWave()); err != nil {
 			return err
 		}
 	}
@@ -65,6 +63,17 @@ func (s *scanner) walk(ctx context.Context) error {
 		s.omissions.add(walkLimitReached, unvisited.path, "")
 	}
 	return nil
+}
+
+func (f *frontier) nextWave() []*folder {
+	size := min(len(f.queue), foldersPerWave)
+	if large := slices.IndexFunc(f.queue[:size], func(dir *folder) bool { return dir.isLarge }); large >= 0 {
+		size = max(large, 1)
+	}
+	wave := slices.Clone(f.queue[:size])
+	clear(f.queue[:size])
+	f.queue = f.queue[size:]
+	return wave
 }
 
 func (s *scanner) visit(ctx context.Context, f *frontier, wave []*folder) error {
@@ -98,6 +107,10 @@ func (s *scanner) list(ctx context.Context, f *frontier, wave []*folder) error {
 	}
 	for i, dir := range wave {
 		listing := listings[i]
+		if listing.AskAlone {
+			dir.isLarge, f.queue = true, append(f.queue, dir)
+			continue
+		}
 		f.seen += listing.Seen
 		switch listing.Cause {
 		case "":

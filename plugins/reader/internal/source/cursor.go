@@ -9,6 +9,7 @@ import (
 )
 
 const (
+	largeFolderEntries = 4096
 	// maxFolderEntries is the most entries of one folder that are kept.
 	maxFolderEntries = 200_000
 	// maxFolderSeen is the most that are looked through for the essential ones.
@@ -70,7 +71,7 @@ func (c *cursor) current() int {
 }
 
 // list keeps the same entries whatever the order in which the file system gives them.
-func (c *cursor) list(ctx context.Context, dir string, essential func(Entry) bool) (listing Listing) {
+func (c *cursor) list(ctx context.Context, dir string, alone bool, essential func(Entry) bool) (listing Listing) {
 	fd, err := c.enter(dir)
 	if err == nil {
 		_, err = unix.Seek(fd, 0, 0)
@@ -78,7 +79,11 @@ func (c *cursor) list(ctx context.Context, dir string, essential func(Entry) boo
 	for more := true; more && err == nil && ctx.Err() == nil; {
 		from := len(listing.Entries)
 		listing.Entries, more, err = c.appendEntries(listing.Entries, fd)
-		if listing.Seen += len(listing.Entries) - from; listing.Seen <= maxFolderEntries {
+		listing.Seen += len(listing.Entries) - from
+		if !alone && listing.Seen > largeFolderEntries {
+			return Listing{AskAlone: true}
+		}
+		if listing.Seen <= maxFolderEntries {
 			continue
 		}
 		if listing.Cause == "" {

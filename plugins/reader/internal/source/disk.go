@@ -54,7 +54,7 @@ func (d *Disk) Close() {
 func (d *Disk) List(ctx context.Context, dirs []string, essential func(Entry) bool) ([]Listing, error) {
 	listings := make([]Listing, len(dirs))
 	return listings, parallel.Each(ctx, len(dirs), 8, func(worker, i int) {
-		listings[i] = d.cursors[worker].list(ctx, dirs[i], essential)
+		listings[i] = d.cursors[worker].list(ctx, dirs[i], len(dirs) == 1, essential)
 	})
 }
 

@@ -68,6 +68,9 @@ type Listing struct {
 	// Seen counts the entries that were looked at, whether or not they were kept.
 	Seen  int
 	Cause Cause
+	// AskAlone stands in for the listing of a large folder that was asked for among others, so that
+	// only one such listing is in memory at a time.
+	AskAlone bool
 }
 
 // A File is a regular file that a listing named.
