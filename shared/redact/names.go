@@ -33,7 +33,7 @@ var nameWords = []nameWord{
 	{words: "credential creds", strength: likely},
 	{words: "key", strength: hint, partOfOthers: true, qualifiers: "api secret private access signing encryption master license account"},
 	{words: "accesskey secretkey privatekey authkey appkey", strength: likely},
-	{words: "auth authorization", strength: hint, partOfOthers: true},
+	{words: "auth authorization access", strength: hint, partOfOthers: true},
 	{words: "heroku datadog discord mailchimp mailgun twilio algolia cloudflare okta", strength: hint},
 }
 

@@ -91,10 +91,12 @@ func (s *scanner) add(start, end int) {
 	s.done = max(s.done, end)
 }
 
-// at returns the byte at i, or 0 outside the text.
-func (s *scanner) at(i int) byte {
-	if uint(i) < uint(len(s.text)) {
-		return s.text[i]
+func (s *scanner) at(i int) byte { return byteAt(s.text, i) }
+
+// byteAt returns 0 outside the text.
+func byteAt(text []byte, i int) byte {
+	if uint(i) < uint(len(text)) {
+		return text[i]
 	}
 	return 0
 }

@@ -37,10 +37,14 @@ func readsAsWords(value []byte) bool {
 	for start := 0; start < len(value); {
 		end := wordEnd(value, start)
 		word := value[start:end]
-		// In generated text, capitals run into other letters; in a name they stand apart.
-		standsApart := (start == 0 || !alphanumeric[value[start-1]]) && (end == len(value) || !lower[value[end]])
-		if isPronounceable(word) && (lower[word[len(word)-1]] || standsApart) ||
-			len(word) <= 3 && standsApart && (end == len(value) || !alphanumeric[value[end]]) && alphanumeric[word[0]] && !digit[word[0]] {
+		before, after := byteAt(value, start-1), byteAt(value, end)
+		switch {
+		case !lower[word[0]] && !upper[word[0]]:
+		case len(word) <= 3 && !alphanumeric[before] && !alphanumeric[after]:
+			inWords += len(word)
+		// In a name, capitals stand apart and a digit is followed by a hump. In generated text they run on.
+		case upper[word[len(word)-1]] && alphanumeric[before], lower[word[0]] && digit[before]:
+		case isPronounceable(word):
 			inWords += len(word)
 		}
 		start = end
@@ -128,7 +132,7 @@ func isReference(value []byte) bool {
 
 // looksGenerated is true of a long value that no person would have typed.
 func looksGenerated(value []byte) bool {
-	if len(value) < 16 || !tokenBytes.all(value) || isFiller(value) || isReference(value) || readsAsWords(value) {
+	if len(value) < 12 || !tokenBytes.all(value) || isFiller(value) || isReference(value) || readsAsWords(value) {
 		return false
 	}
 	longest := 0
@@ -138,7 +142,8 @@ func looksGenerated(value []byte) bool {
 			longest = max(longest, len(part))
 		}
 	}
-	return longest >= 10 && digit.count(value) < len(value)
+	isVaried := digit.count(value) > 0 && lower.count(value) > 0 && upper.count(value) > 0
+	return longest >= 10 && digit.count(value) < len(value) && (len(value) >= 16 || isVaried)
 }
 
 // looksLikeToken is true of a value that is more than words, as the kinds of a lexer's tokens are.
