@@ -8,6 +8,7 @@ import (
 	"math"
 	"runtime"
 	"sync"
+	"time"
 
 	"google.golang.org/grpc"
 
@@ -19,6 +20,8 @@ const (
 	queuedSources = 64
 	// answersPerMessage spreads the cost of a message over many files.
 	answersPerMessage = 64
+	// longestHold keeps a run of large files from looking like a stall to the caller.
+	longestHold = 100 * time.Millisecond
 )
 
 type parseStream = grpc.BidiStreamingServer[astv1.ParseRequest, astv1.ParseResponse]
@@ -88,12 +91,13 @@ func (s *Service) work(ctx context.Context, jobs <-chan job, out *outbox) {
 	}
 }
 
-// An outbox gathers answers, and sends them when there are many or no more are due.
+// An outbox gathers answers, and sends them when there are many, they have waited, or no more are due.
 type outbox struct {
 	mutex   sync.Mutex
 	stream  parseStream
 	answers []*astv1.ParsedFile
 	due     int
+	sent    time.Time
 	err     error
 }
 
@@ -108,11 +112,11 @@ func (o *outbox) add(answer *astv1.ParsedFile) {
 	defer o.mutex.Unlock()
 	o.answers = append(o.answers, answer)
 	o.due--
-	if len(o.answers) < answersPerMessage && o.due > 0 {
+	if len(o.answers) < answersPerMessage && o.due > 0 && time.Since(o.sent) < longestHold {
 		return
 	}
 	if o.err == nil {
 		o.err = o.stream.Send(&astv1.ParseResponse{Files: o.answers})
 	}
-	o.answers = nil
+	o.answers, o.sent = nil, time.Now()
 }
