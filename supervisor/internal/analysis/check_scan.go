@@ -47,7 +47,7 @@ func (r *run) checkFile(listed *readerv1.File) (*snapshot.File, error) {
 	}
 	var complaint string
 	switch {
-	case !validPath(file.Path) || file.Path == "." || !snapshot.InScope(r.scope, file.Path):
+	case !validPath(file.Path) || file.Path == "." || !snapshot.InScope(r.scope, file.Path) && !r.enclosesScope(file.Dir()):
 		complaint = "listed a path outside the workspace or the scope"
 	case r.byPath[file.Path] != nil:
 		complaint = "listed a path twice"
@@ -62,6 +62,11 @@ func (r *run) checkFile(listed *readerv1.File) (*snapshot.File, error) {
 		return nil, misbehaved(capability.Reader, complaint)
 	}
 	return file, nil
+}
+
+// enclosesScope reports whether a folder stands above the scope, so that its manifests bear on it.
+func (r *run) enclosesScope(folder string) bool {
+	return folder == "." || slices.ContainsFunc(r.scope, func(root string) bool { return strings.HasPrefix(root, folder+"/") })
 }
 
 func (r *run) checkState(file *snapshot.File, listed *readerv1.File) (complaint string) {
@@ -130,7 +135,7 @@ func omissionStatus(omission *readerv1.Omission) snapshot.Status {
 	switch {
 	case !omission.GetIncomplete():
 		return snapshot.SafetySkipped
-	case strings.Contains(omission.GetCause(), "budget"):
+	case slices.Contains([]string{"too-many-files", "total-bytes-exceeded", "walk-limit-reached"}, omission.GetCause()):
 		return snapshot.BudgetExhausted
 	}
 	return snapshot.NotAnalyzed

@@ -69,7 +69,7 @@ func (r *run) checkSyntax(file *snapshot.File, parsed *astv1.ParsedFile) *snapsh
 		}
 		syntax.Declarations[i] = snapshot.Declaration{
 			Name: clipName(found.GetName()), Kind: unique.Make(found.GetKind()).Value(), Container: clipName(found.GetContainer()),
-			Line: found.GetLine(), Column: found.GetColumn(), Exported: found.GetExported(),
+			Line: found.GetLine(), Column: found.GetColumn(), Exported: found.GetExported(), Local: found.GetLocal(),
 			Start: found.GetStart(), SignatureEnd: found.GetSignatureEnd(), End: found.GetEnd(),
 		}
 	}

@@ -108,7 +108,7 @@ func (r *run) scanRequest() *readerv1.ScanRequest {
 		Budget: &readerv1.Budget{
 			MaxCandidateFiles: r.config.MaxCandidateFiles, MaxFileBytes: r.config.MaxFileBytes, MaxTotalBytes: r.config.MaxTotalBytes,
 		},
-		Scope:           r.scope,
+		Scope: r.scope, IncludeEnclosingManifests: true,
 		ValidateContent: r.config.CacheValidation == config.ValidateContent,
 	}
 	if r.previous != nil {
@@ -237,7 +237,7 @@ func (r *run) snapshot(interrupted bool) *snapshot.Snapshot {
 		r.sortFiles()
 	}
 	for _, file := range r.files {
-		if budget := budgetBehind(file.Syntax); budget != "" && !slices.Contains(r.exhausted, budget) {
+		if budget := parseBudgets[file.ParseCause]; budget != "" && !slices.Contains(r.exhausted, budget) {
 			r.exhausted = append(r.exhausted, budget)
 		}
 	}
@@ -248,16 +248,9 @@ func (r *run) snapshot(interrupted bool) *snapshot.Snapshot {
 	})
 }
 
-func budgetBehind(syntax *snapshot.Syntax) string {
-	switch {
-	case syntax == overAstFiles:
-		return "maxAstFiles"
-	case syntax.ParseStatus != snapshot.BudgetExhausted:
-		return ""
-	case strings.Contains(syntax.ParseCause, "token"):
-		return "maxAstTokensPerFile"
-	case strings.Contains(syntax.ParseCause, "observation"):
-		return "maxAstObservationsPerFile"
-	}
-	return ""
+// parseBudgets names the budget behind each cause that cuts a parse short.
+var parseBudgets = map[string]string{
+	overAstFiles.ParseCause: "maxAstFiles",
+	"too-many-tokens":       "maxAstTokensPerFile",
+	"too-many-observations": "maxAstObservationsPerFile",
 }

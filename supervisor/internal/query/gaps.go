@@ -2,10 +2,40 @@ package query
 
 import (
 	"fmt"
+	"path"
 	"slices"
 
 	"repoatlas/supervisor/internal/snapshot"
 )
+
+const scriptFamily = ".js"
+
+// familyOf is the same for files that can call each other.
+func familyOf(file *snapshot.File) string {
+	switch extension := path.Ext(file.Path); extension {
+	case ".ts", ".tsx", ".mts", ".cts", ".jsx", ".mjs", ".cjs", ".vue", ".svelte", ".astro":
+		return scriptFamily
+	case ".kt", ".kts", ".scala", ".groovy", ".clj":
+		return ".java"
+	case ".h", ".cc", ".cpp", ".cxx", ".hpp", ".m", ".mm":
+		return ".c"
+	case ".pyi":
+		return ".py"
+	default:
+		return extension
+	}
+}
+
+// families are those of the code that a query is about. With none, any code could bear on it.
+type families map[string]bool
+
+func (f families) add(file *snapshot.File) {
+	if file.IsCode() {
+		f[familyOf(file)] = true
+	}
+}
+
+func (f families) include(file *snapshot.File) bool { return len(f) == 0 || f[familyOf(file)] }
 
 // A gap gathers the places where one thing could hide an answer, those in source first.
 type gap struct {
@@ -39,14 +69,14 @@ func noteUnread(c *Common, s *snapshot.Snapshot) {
 	}
 }
 
-// noteUnanalysed says which code could hold an import or a reference that is not known.
-func noteUnanalysed(c *Common, s *snapshot.Snapshot) {
+// noteUnanalysed says which code could hide a use.
+func noteUnanalysed(c *Common, s *snapshot.Snapshot, subjects families) {
 	if slices.ContainsFunc(s.Coverage.Causes, func(cause snapshot.Cause) bool { return cause.Cause == snapshot.CauseNotLinked }) {
 		c.limit("Imports and references were not resolved at all in this analysis.")
 	}
 	var unanalysed gap
 	for _, file := range s.Files {
-		if file.ParseStatus != snapshot.SyntaxConfirmed && file.IsCode() {
+		if file.ParseStatus != snapshot.SyntaxConfirmed && file.IsCode() && subjects.include(file) {
 			unanalysed.add(file, func() string { return fmt.Sprintf("%s (%s)", file.Path, causeOf(file)) })
 		}
 	}
@@ -55,11 +85,13 @@ func noteUnanalysed(c *Common, s *snapshot.Snapshot) {
 	}
 }
 
-func noteComputedImports(c *Common, s *snapshot.Snapshot) {
+func noteComputedImports(c *Common, s *snapshot.Snapshot, subjects families) {
 	var computed gap
 	for _, file := range s.Files {
 		for _, line := range file.ComputedImportLines {
-			computed.add(file, func() string { return fmt.Sprintf("%s:%d", file.Path, line) })
+			if subjects.include(file) {
+				computed.add(file, func() string { return fmt.Sprintf("%s:%d", file.Path, line) })
+			}
 		}
 	}
 	if computed.total > 0 {

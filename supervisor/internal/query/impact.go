@@ -144,7 +144,7 @@ func Impact(s *snapshot.Snapshot, request ImpactRequest) (*ImpactResult, error) 
 		result.limit("More dependants lie beyond depth %d.", request.MaxDepth)
 	}
 	if len(targets) > 0 {
-		result.noteBlindSpots(s)
+		result.noteBlindSpots(s, targets)
 	}
 	return result, nil
 }
@@ -232,7 +232,11 @@ func (r *ImpactResult) listUnresolved(s *snapshot.Snapshot, targets []*snapshot.
 	r.Unresolved = pageOf(slices.Concat(suspect, source, others), 0, maxUnresolvedShown)
 }
 
-func (r *ImpactResult) noteBlindSpots(s *snapshot.Snapshot) {
+func (r *ImpactResult) noteBlindSpots(s *snapshot.Snapshot, targets []*snapshot.File) {
+	subjects := families{}
+	for _, target := range targets {
+		subjects.add(target)
+	}
 	var opaque []string
 	for _, target := range r.TargetCoverage {
 		if target.Files == 0 && target.Status != snapshot.SyntaxConfirmed && target.Reason != "unknown-target" {
@@ -245,8 +249,8 @@ func (r *ImpactResult) noteBlindSpots(s *snapshot.Snapshot) {
 	if r.UnresolvedCount > 0 {
 		r.limit("%s could not be resolved.", count(r.UnresolvedCount, "import"))
 	}
-	noteComputedImports(&r.Common, s)
-	noteUnanalysed(&r.Common, s)
+	noteComputedImports(&r.Common, s, subjects)
+	noteUnanalysed(&r.Common, s, subjects)
 	r.limit("Only static imports and names are followed: absence from these lists is no proof of safety.")
 }
 

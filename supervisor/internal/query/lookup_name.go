@@ -86,6 +86,13 @@ type place struct {
 
 func (y *symbol) declaration() *snapshot.Declaration { return &y.file.Declarations[y.index] }
 
+func (y *symbol) standing() float64 {
+	if y.declaration().Local {
+		return rolePoints[y.file.Role] / 2
+	}
+	return rolePoints[y.file.Role]
+}
+
 func symbolsNamed(files []*snapshot.File, name symbolName) (symbols []*symbol) {
 	for _, file := range files {
 		for i := range file.Declarations {
@@ -103,12 +110,16 @@ func lookupName(s *snapshot.Snapshot, files []*snapshot.File, request LookupRequ
 		return request.Line > 0 && int(y.declaration().Line) != request.Line
 	})
 	result := &NameResult{Common: commonOf(s), TotalDefinitions: len(symbols), Definitions: []Definition{}, References: []Reference{}, offset: request.Offset}
+	subjects := families{}
+	for _, y := range symbols {
+		subjects.add(y.file)
+	}
 	var inferred []place
 	if len(symbols) > 0 || request.Path == "" && name.qualifier == "" {
-		inferred = gatherUses(s, name, symbols)
+		inferred = gatherUses(s, name, symbols, subjects)
 	}
 	slices.SortStableFunc(symbols, func(a, b *symbol) int {
-		return cmp.Or(cmp.Compare(rolePoints[b.file.Role], rolePoints[a.file.Role]), len(b.uses)-len(a.uses))
+		return cmp.Or(cmp.Compare(b.standing(), a.standing()), len(b.uses)-len(a.uses))
 	})
 	for i, y := range first(symbols, maxDefinitions) {
 		result.Definitions = append(result.Definitions, define(s, y, linesOfSource(i, len(symbols), request.Offset)))
@@ -117,12 +128,12 @@ func lookupName(s *snapshot.Snapshot, files []*snapshot.File, request LookupRequ
 
 	if len(symbols) == 0 {
 		result.NearestNames = nearestNames(s, name.member)
-		result.limit("Locals, fields and the names of other packages are not declarations here: search finds any text.")
+		result.limit("Parameters, fields and the names of other packages are not declarations here: search finds any text.")
 	} else {
 		result.limit("Calls through a value, an interface or reflection may be missing or only inferred.")
 	}
 	result.Truncated = result.Truncated || len(symbols) > maxDefinitions
-	noteUnanalysed(&result.Common, s)
+	noteUnanalysed(&result.Common, s, subjects)
 	return result
 }
 
@@ -139,13 +150,13 @@ func linesOfSource(rank, definitions, offset int) int {
 }
 
 // gatherUses gives each symbol its uses, and returns the calls that could mean any of them.
-func gatherUses(s *snapshot.Snapshot, name symbolName, symbols []*symbol) (inferred []place) {
+func gatherUses(s *snapshot.Snapshot, name symbolName, symbols []*symbol, subjects families) (inferred []place) {
 	anyOfThem := &symbol{}
-	wanted, families := map[snapshot.Target]*symbol{}, map[string]bool{}
+	wanted := map[snapshot.Target]*symbol{}
 	users := make([]bool, len(s.Files))
 	for _, y := range symbols {
 		wanted[snapshot.Target{Path: y.file.Path, Declaration: uint32(y.index)}] = y
-		families[familyOf(y.file)], users[y.file.Index] = true, true
+		users[y.file.Index] = true
 		for _, arc := range s.Graph().Dependants[y.file.Index] {
 			users[arc.From] = true
 		}
@@ -157,7 +168,7 @@ func gatherUses(s *snapshot.Snapshot, name symbolName, symbols []*symbol) (infer
 			switch target := &file.Targets[i]; {
 			case target.UnboundName == "" && users[file.Index]:
 				y = wanted[*target]
-			case target.UnboundName == name.member && (len(symbols) == 0 || families[familyOf(file)]):
+			case target.UnboundName == name.member && subjects.include(file):
 				y = anyOfThem
 			}
 			if y != nil && meant == nil {
@@ -237,6 +248,9 @@ func define(s *snapshot.Snapshot, y *symbol, lines int) Definition {
 	if lines > 0 {
 		start := file.LineAt(int(d.Start))
 		definition.SourceLine = commentStart(file, start)
+		if definition.EndLine-start >= lines { // part of a long body says little more than its opening does
+			lines /= 2
+		}
 		definition.quote(min(definition.EndLine, start+lines-1))
 		definition.Members = membersOf(s, file, d, definition.sourceEnd)
 	}

@@ -85,7 +85,7 @@ func lookupFile(s *snapshot.Snapshot, file *snapshot.File, request LookupRequest
 	for _, d := range pageOf(file.Declarations, request.Offset, request.Limit) {
 		result.Outline = append(result.Outline, OutlineEntry{
 			Name: shownName(d.Name), Container: shownName(d.Container), Kind: d.Kind, Line: int(d.Line), Exported: d.Exported,
-			Signature: signature(file, &d, outlineSignatureBytes), nested: d.Container != "" && file.Unit == "",
+			Signature: signature(file, &d, outlineSignatureBytes), nested: d.Local || d.Container != "" && !strings.HasPrefix(file.Text[d.Start:], "func ("),
 		})
 	}
 	for _, link := range pageOf(file.Links, request.Offset, request.Limit) {

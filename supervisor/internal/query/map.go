@@ -27,7 +27,7 @@ const (
 	// tokensByFile is the least that a file and one signature take.
 	tokensByFile = 8
 	// Each further signature of a file, and each further file of a folder, is worth this much less.
-	signatureDecay = 0.45
+	signatureDecay = 0.3
 	folderDecay    = 0.15
 )
 
@@ -170,11 +170,17 @@ func rankFiles(s *snapshot.Snapshot, focus mapFocus) ([]*snapshot.File, []float6
 	return files, scores
 }
 
-// itemsOf values a file's declarations by how many files use them, and by their size.
+// itemsOf values a file's declarations by how many files use them, and by their size. A type also
+// counts for its members, and so comes before them.
 func itemsOf(graph *snapshot.Graph, file *snapshot.File, score float64, focus mapFocus) []mapItem {
 	items := make([]mapItem, 0, len(file.Declarations))
+	bestMember := map[string]float64{}
 	for i := range file.Declarations {
 		d := &file.Declarations[i]
+		overload := i > 0 && d.Name == file.Declarations[i-1].Name && d.Container == file.Declarations[i-1].Container
+		if (overload || d.Local) && !focus.declarations[d] {
+			continue
+		}
 		value := (0.3 + math.Sqrt(graph.Users(file, i))) * math.Log(2+float64(d.End-d.Start)/100)
 		if !d.Exported {
 			value /= 3
@@ -182,9 +188,10 @@ func itemsOf(graph *snapshot.Graph, file *snapshot.File, score float64, focus ma
 		if focus.declarations[d] {
 			value = math.Inf(1)
 		}
-		if i == 0 || d.Name != file.Declarations[i-1].Name || d.Container != file.Declarations[i-1].Container { // not an overload
-			items = append(items, mapItem{file, d, value})
-		}
+		items, bestMember[d.Container] = append(items, mapItem{file, d, value}), max(bestMember[d.Container], value)
+	}
+	for i := range items {
+		items[i].value += bestMember[items[i].declaration.Name]
 	}
 	if len(items) == 0 {
 		return []mapItem{{file: file, value: score}}
@@ -252,8 +259,13 @@ func (r *MapResult) draw(tokens int) {
 // mapSignature names a member's type, since the map may not show the type itself.
 func mapSignature(file *snapshot.File, d *snapshot.Declaration) string {
 	head := signature(file, d, mapSignatureBytes)
-	if before, _, _ := strings.Cut(head, d.Name); d.Container != "" && !strings.Contains(before, d.Container) {
-		head = snapshot.Clip(strings.Replace(head, d.Name, d.QualifiedName(), 1), mapSignatureBytes)
+	if d.Container == "" || file.Unit != "" && strings.HasPrefix(head, "func (") { // a Go method names its receiver
+		return head
+	}
+	for at := range len(head) {
+		if strings.HasPrefix(head[at:], d.Name) && d.Name != "" && standsAlone(head, at, at+len(d.Name)) {
+			return snapshot.Clip(head[:at]+d.Container+"."+head[at:], mapSignatureBytes)
+		}
 	}
 	return head
 }

@@ -26,6 +26,8 @@ const (
 	forCentrality      = 8
 	forExport          = 3
 
+	// forLocal scales the points of a declaration inside a function.
+	forLocal = 0.65
 	// leastShare of the query's weight makes a partial match.
 	leastShare = 0.5
 	// crowding is how much each better hit in a file holds back the next, so that hits spread over files.
@@ -230,6 +232,9 @@ func (r *ranking) addDefinitions(file *snapshot.File) {
 		}
 		if points > 0 && d.Container == "" {
 			points += forExport
+		}
+		if d.Local {
+			points *= forLocal
 		}
 		if points > m.score {
 			m.score, m.declaration = points, d

@@ -143,17 +143,3 @@ func (r *reach) runnableTests() (tests []*snapshot.File) {
 	}
 	return append(tests, slices.DeleteFunc(unmarked, func(file *snapshot.File) bool { return marked[file.Dir()] })...)
 }
-
-const scriptFamily = ".js"
-
-// familyOf is the same for files that can call each other.
-func familyOf(file *snapshot.File) string {
-	switch extension := path.Ext(file.Path); extension {
-	case ".ts", ".tsx", ".mts", ".cts", ".jsx", ".mjs", ".cjs":
-		return scriptFamily
-	case ".pyi":
-		return ".py"
-	default:
-		return extension
-	}
-}

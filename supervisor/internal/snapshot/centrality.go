@@ -4,7 +4,9 @@ import "math"
 
 const (
 	damping    = 0.7
-	iterations = 16
+	iterations = 12
+	// withinFolder discounts ties between neighbours, or a large package would rank for its own bustle.
+	withinFolder = 0.3
 )
 
 // Weight is how much a file of this role counts beside source, which has 1.
@@ -66,6 +68,9 @@ func (s *Snapshot) flows() (down, up []flow) {
 	for to, arcs := range s.Graph().Dependants {
 		for _, arc := range arcs {
 			weight := math.Sqrt(float64(arc.Names) + 0.25)
+			if s.Files[arc.From].Dir() == s.Files[to].Dir() {
+				weight *= withinFolder
+			}
 			down = append(down, flow{arc.From, int32(to), weight})
 			up = append(up, flow{int32(to), arc.From, weight * s.Files[arc.From].Role.Weight()})
 		}

@@ -178,6 +178,8 @@ type Declaration struct {
 	// Start, SignatureEnd and End are byte offsets into the text, in that order.
 	Start, SignatureEnd, End uint32
 	Exported                 bool
+	// Local is set for one inside a function, which nothing outside it can name.
+	Local bool
 }
 
 // QualifiedName is "Type.method" for a member, and otherwise the name.
