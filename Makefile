@@ -2,6 +2,7 @@
 
 GO ?= go
 DIR ?= .
+BIN := bin
 PLUGINS := reader ast git-lifecycle verifier release-preflight
 MODULES := contracts shared $(addprefix plugins/,$(PLUGINS)) supervisor tools
 TOOLS := $(CURDIR)/.tools
@@ -12,13 +13,13 @@ build: $(addprefix build-,supervisor confine $(PLUGINS))
 
 # Only the AST plugin needs cgo. The rest are static, so their grants hold no system library.
 build-supervisor:
-	@CGO_ENABLED=0 $(GO) build -o bin/repoatlas ./supervisor/cmd/repoatlas
+	@CGO_ENABLED=0 $(GO) build -o $(BIN)/repoatlas ./supervisor/cmd/repoatlas
 
 build-confine:
-	@CGO_ENABLED=0 $(GO) build -o bin/repoatlas-confine ./shared/cmd/repoatlas-confine
+	@CGO_ENABLED=0 $(GO) build -o $(BIN)/repoatlas-confine ./shared/cmd/repoatlas-confine
 
 $(addprefix build-,$(PLUGINS)): build-%:
-	@CGO_ENABLED=$(if $(filter ast,$*),1,0) $(GO) build -o bin/repoatlas-$* ./plugins/$*
+	@CGO_ENABLED=$(if $(filter ast,$*),1,0) $(GO) build -o $(BIN)/repoatlas-$* ./plugins/$*
 
 run: build
 	@bin/repoatlas analyze "$(DIR)"
