@@ -5,6 +5,7 @@ import (
 	"google.golang.org/grpc"
 
 	"repoatlas/contracts/capability"
+	"repoatlas/plugins/verifier/internal/model"
 	"repoatlas/plugins/verifier/internal/recipe"
 	"repoatlas/shared/confine"
 	"repoatlas/shared/pluginmain"
@@ -26,6 +27,7 @@ func main() {
 			if granted.Capability.Grant == capability.Recipe {
 				recipe.Register(server, granted)
 			}
+			model.Register(server, granted)
 		},
 	})
 }
