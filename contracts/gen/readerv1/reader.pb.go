@@ -218,8 +218,10 @@ type ScanRequest struct {
 	// Also report the manifests and tsconfig files of the folders above each scope, without which
 	// its imports cannot be resolved.
 	IncludeEnclosingManifests bool `protobuf:"varint,6,opt,name=include_enclosing_manifests,json=includeEnclosingManifests,proto3" json:"include_enclosing_manifests,omitempty"`
-	unknownFields             protoimpl.UnknownFields
-	sizeCache                 protoimpl.SizeCache
+	// Pass over a scope that does not exist or is a link, for a caller that is guessing at names.
+	SkipMissingScope bool `protobuf:"varint,7,opt,name=skip_missing_scope,json=skipMissingScope,proto3" json:"skip_missing_scope,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *ScanRequest) Reset() {
@@ -290,6 +292,13 @@ func (x *ScanRequest) GetValidateContent() bool {
 func (x *ScanRequest) GetIncludeEnclosingManifests() bool {
 	if x != nil {
 		return x.IncludeEnclosingManifests
+	}
+	return false
+}
+
+func (x *ScanRequest) GetSkipMissingScope() bool {
+	if x != nil {
+		return x.SkipMissingScope
 	}
 	return false
 }
@@ -1445,14 +1454,15 @@ var File_repoatlas_reader_v1_reader_proto protoreflect.FileDescriptor
 
 const file_repoatlas_reader_v1_reader_proto_rawDesc = "" +
 	"\n" +
-	" repoatlas/reader/v1/reader.proto\x12\x13repoatlas.reader.v1\"\xae\x02\n" +
+	" repoatlas/reader/v1/reader.proto\x12\x13repoatlas.reader.v1\"\xdc\x02\n" +
 	"\vScanRequest\x123\n" +
 	"\x06policy\x18\x01 \x01(\v2\x1b.repoatlas.reader.v1.PolicyR\x06policy\x123\n" +
 	"\x06budget\x18\x02 \x01(\v2\x1b.repoatlas.reader.v1.BudgetR\x06budget\x12\x14\n" +
 	"\x05scope\x18\x03 \x03(\tR\x05scope\x124\n" +
 	"\x05known\x18\x04 \x03(\v2\x1e.repoatlas.reader.v1.KnownFileR\x05known\x12)\n" +
 	"\x10validate_content\x18\x05 \x01(\bR\x0fvalidateContent\x12>\n" +
-	"\x1binclude_enclosing_manifests\x18\x06 \x01(\bR\x19includeEnclosingManifests\"\x91\x01\n" +
+	"\x1binclude_enclosing_manifests\x18\x06 \x01(\bR\x19includeEnclosingManifests\x12,\n" +
+	"\x12skip_missing_scope\x18\a \x01(\bR\x10skipMissingScope\"\x91\x01\n" +
 	"\x06Policy\x12!\n" +
 	"\fexclude_dirs\x18\x01 \x03(\tR\vexcludeDirs\x126\n" +
 	"\x17sensitive_file_patterns\x18\x02 \x03(\tR\x15sensitiveFilePatterns\x12,\n" +

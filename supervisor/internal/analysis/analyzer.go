@@ -45,6 +45,9 @@ func New(host *plugins.Host, workspace string, settings config.Config) *Analyzer
 	}
 }
 
+// Source reads the workspace as an analysis does: from the disk, or through the host.
+func (a *Analyzer) Source() Source { return a.source }
+
 // SessionID is the same for every analysis of the session.
 func (a *Analyzer) SessionID() string { return a.sessionID }
 

@@ -68,7 +68,7 @@ func Run(ctx context.Context, workspace Workspace, request *readerv1.ScanRequest
 		s.known[file.GetPath()] = file
 	}
 	var err error
-	if s.scope, err = findScope(ctx, workspace.Source, request.GetScope()); err != nil {
+	if s.scope, err = findScope(ctx, workspace.Source, request.GetScope(), request.GetSkipMissingScope()); err != nil {
 		return err
 	}
 	if err := s.walk(ctx); err != nil {

@@ -19,7 +19,7 @@ import (
 type scope map[string]bool
 
 // findScope checks, before anything is read, that each path exists and crosses no link.
-func findScope(ctx context.Context, from source.Source, given []string) (scope, error) {
+func findScope(ctx context.Context, from source.Source, given []string, skipMissing bool) (scope, error) {
 	found, whole := scope{}, len(given) == 0
 	for _, spelling := range given {
 		clean, err := pathpolicy.Clean(spelling)
@@ -40,14 +40,14 @@ func findScope(ctx context.Context, from source.Source, given []string) (scope, 
 			}
 		}
 	}
-	if err := found.check(ctx, from); err != nil || whole {
+	if err := found.check(ctx, from, skipMissing); err != nil || whole {
 		return nil, err
 	}
 	return found, nil
 }
 
 // check goes in sorted order, so a folder is known to be one before it is listed.
-func (s scope) check(ctx context.Context, from source.Source) error {
+func (s scope) check(ctx context.Context, from source.Source, skipMissing bool) error {
 	kinds := map[string]source.Kind{}
 	listed := map[string]bool{}
 	for _, wanted := range slices.Sorted(maps.Keys(s)) {
@@ -59,6 +59,8 @@ func (s scope) check(ctx context.Context, from source.Source) error {
 			}
 		}
 		switch kind, exists := kinds[wanted]; {
+		case skipMissing && (!exists || kind == source.Link):
+			delete(s, wanted)
 		case !exists:
 			return badScope(wanted, "does not exist in the workspace")
 		case kind == source.Link:
