@@ -24,7 +24,7 @@ import (
 )
 
 // MaxRuns is the most recipes that one session runs.
-const MaxRuns = 256
+const MaxRuns = 128
 
 // A Runner belongs to one session.
 type Runner struct {
