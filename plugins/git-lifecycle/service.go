@@ -74,6 +74,10 @@ func (s service) CheckTargets(ctx context.Context, request *gitv1.CheckTargetsRe
 	return inspect(ctx, s, (*repo.Repo).CheckTargets, request)
 }
 
+func (s service) DiscoverTargets(ctx context.Context, request *gitv1.DiscoverTargetsRequest) (*gitv1.DiscoverTargetsResponse, error) {
+	return inspect(ctx, s, (*repo.Repo).DiscoverTargets, request)
+}
+
 func (s service) PreparePatch(ctx context.Context, request *gitv1.PreparePatchRequest) (*gitv1.PreparePatchResponse, error) {
 	return inspect(ctx, s, (*repo.Repo).PreparePatch, request)
 }

@@ -827,6 +827,102 @@ func (x *CheckTargetsResponse) GetLimitations() []string {
 	return nil
 }
 
+type DiscoverTargetsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Patch         []byte                 `protobuf:"bytes,1,opt,name=patch,proto3" json:"patch,omitempty"`
+	Policy        *Policy                `protobuf:"bytes,2,opt,name=policy,proto3" json:"policy,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DiscoverTargetsRequest) Reset() {
+	*x = DiscoverTargetsRequest{}
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DiscoverTargetsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DiscoverTargetsRequest) ProtoMessage() {}
+
+func (x *DiscoverTargetsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DiscoverTargetsRequest.ProtoReflect.Descriptor instead.
+func (*DiscoverTargetsRequest) Descriptor() ([]byte, []int) {
+	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *DiscoverTargetsRequest) GetPatch() []byte {
+	if x != nil {
+		return x.Patch
+	}
+	return nil
+}
+
+func (x *DiscoverTargetsRequest) GetPolicy() *Policy {
+	if x != nil {
+		return x.Policy
+	}
+	return nil
+}
+
+type DiscoverTargetsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Targets       []*Target              `protobuf:"bytes,1,rep,name=targets,proto3" json:"targets,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DiscoverTargetsResponse) Reset() {
+	*x = DiscoverTargetsResponse{}
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DiscoverTargetsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DiscoverTargetsResponse) ProtoMessage() {}
+
+func (x *DiscoverTargetsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DiscoverTargetsResponse.ProtoReflect.Descriptor instead.
+func (*DiscoverTargetsResponse) Descriptor() ([]byte, []int) {
+	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *DiscoverTargetsResponse) GetTargets() []*Target {
+	if x != nil {
+		return x.Targets
+	}
+	return nil
+}
+
 type PreparePatchRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Worktree      *Worktree              `protobuf:"bytes,1,opt,name=worktree,proto3" json:"worktree,omitempty"`
@@ -838,7 +934,7 @@ type PreparePatchRequest struct {
 
 func (x *PreparePatchRequest) Reset() {
 	*x = PreparePatchRequest{}
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[12]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -850,7 +946,7 @@ func (x *PreparePatchRequest) String() string {
 func (*PreparePatchRequest) ProtoMessage() {}
 
 func (x *PreparePatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[12]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -863,7 +959,7 @@ func (x *PreparePatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PreparePatchRequest.ProtoReflect.Descriptor instead.
 func (*PreparePatchRequest) Descriptor() ([]byte, []int) {
-	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{12}
+	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *PreparePatchRequest) GetWorktree() *Worktree {
@@ -901,7 +997,7 @@ type PreparePatchResponse struct {
 
 func (x *PreparePatchResponse) Reset() {
 	*x = PreparePatchResponse{}
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[13]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -913,7 +1009,7 @@ func (x *PreparePatchResponse) String() string {
 func (*PreparePatchResponse) ProtoMessage() {}
 
 func (x *PreparePatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[13]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -926,7 +1022,7 @@ func (x *PreparePatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PreparePatchResponse.ProtoReflect.Descriptor instead.
 func (*PreparePatchResponse) Descriptor() ([]byte, []int) {
-	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{13}
+	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *PreparePatchResponse) GetCanonicalPatch() string {
@@ -976,7 +1072,7 @@ type FileSummary struct {
 
 func (x *FileSummary) Reset() {
 	*x = FileSummary{}
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[14]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -988,7 +1084,7 @@ func (x *FileSummary) String() string {
 func (*FileSummary) ProtoMessage() {}
 
 func (x *FileSummary) ProtoReflect() protoreflect.Message {
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[14]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1001,7 +1097,7 @@ func (x *FileSummary) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FileSummary.ProtoReflect.Descriptor instead.
 func (*FileSummary) Descriptor() ([]byte, []int) {
-	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{14}
+	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *FileSummary) GetTarget() *Target {
@@ -1041,7 +1137,7 @@ type InspectWorktreeRequest struct {
 
 func (x *InspectWorktreeRequest) Reset() {
 	*x = InspectWorktreeRequest{}
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[15]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1053,7 +1149,7 @@ func (x *InspectWorktreeRequest) String() string {
 func (*InspectWorktreeRequest) ProtoMessage() {}
 
 func (x *InspectWorktreeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[15]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1066,7 +1162,7 @@ func (x *InspectWorktreeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InspectWorktreeRequest.ProtoReflect.Descriptor instead.
 func (*InspectWorktreeRequest) Descriptor() ([]byte, []int) {
-	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{15}
+	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *InspectWorktreeRequest) GetExpected() *Contents {
@@ -1093,7 +1189,7 @@ type InspectWorktreeResponse struct {
 
 func (x *InspectWorktreeResponse) Reset() {
 	*x = InspectWorktreeResponse{}
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[16]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1105,7 +1201,7 @@ func (x *InspectWorktreeResponse) String() string {
 func (*InspectWorktreeResponse) ProtoMessage() {}
 
 func (x *InspectWorktreeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[16]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1118,7 +1214,7 @@ func (x *InspectWorktreeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InspectWorktreeResponse.ProtoReflect.Descriptor instead.
 func (*InspectWorktreeResponse) Descriptor() ([]byte, []int) {
-	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{16}
+	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *InspectWorktreeResponse) GetOwned() bool {
@@ -1166,7 +1262,7 @@ type InspectSourceRequest struct {
 
 func (x *InspectSourceRequest) Reset() {
 	*x = InspectSourceRequest{}
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[17]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1178,7 +1274,7 @@ func (x *InspectSourceRequest) String() string {
 func (*InspectSourceRequest) ProtoMessage() {}
 
 func (x *InspectSourceRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[17]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1191,7 +1287,7 @@ func (x *InspectSourceRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InspectSourceRequest.ProtoReflect.Descriptor instead.
 func (*InspectSourceRequest) Descriptor() ([]byte, []int) {
-	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{17}
+	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *InspectSourceRequest) GetCommit() string {
@@ -1215,7 +1311,7 @@ type InspectSourceResponse struct {
 
 func (x *InspectSourceResponse) Reset() {
 	*x = InspectSourceResponse{}
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[18]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1227,7 +1323,7 @@ func (x *InspectSourceResponse) String() string {
 func (*InspectSourceResponse) ProtoMessage() {}
 
 func (x *InspectSourceResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[18]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1240,7 +1336,7 @@ func (x *InspectSourceResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InspectSourceResponse.ProtoReflect.Descriptor instead.
 func (*InspectSourceResponse) Descriptor() ([]byte, []int) {
-	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{18}
+	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *InspectSourceResponse) GetRepositoryRoot() string {
@@ -1287,7 +1383,7 @@ type CheckCommitRequest struct {
 
 func (x *CheckCommitRequest) Reset() {
 	*x = CheckCommitRequest{}
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[19]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1299,7 +1395,7 @@ func (x *CheckCommitRequest) String() string {
 func (*CheckCommitRequest) ProtoMessage() {}
 
 func (x *CheckCommitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[19]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1312,7 +1408,7 @@ func (x *CheckCommitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckCommitRequest.ProtoReflect.Descriptor instead.
 func (*CheckCommitRequest) Descriptor() ([]byte, []int) {
-	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{19}
+	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *CheckCommitRequest) GetContents() *Contents {
@@ -1332,7 +1428,7 @@ type CheckCommitResponse struct {
 
 func (x *CheckCommitResponse) Reset() {
 	*x = CheckCommitResponse{}
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[20]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1344,7 +1440,7 @@ func (x *CheckCommitResponse) String() string {
 func (*CheckCommitResponse) ProtoMessage() {}
 
 func (x *CheckCommitResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[20]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1357,7 +1453,7 @@ func (x *CheckCommitResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckCommitResponse.ProtoReflect.Descriptor instead.
 func (*CheckCommitResponse) Descriptor() ([]byte, []int) {
-	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{20}
+	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *CheckCommitResponse) GetAuthor() string {
@@ -1376,7 +1472,7 @@ type CheckLandingRequest struct {
 
 func (x *CheckLandingRequest) Reset() {
 	*x = CheckLandingRequest{}
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[21]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1388,7 +1484,7 @@ func (x *CheckLandingRequest) String() string {
 func (*CheckLandingRequest) ProtoMessage() {}
 
 func (x *CheckLandingRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[21]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1401,7 +1497,7 @@ func (x *CheckLandingRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckLandingRequest.ProtoReflect.Descriptor instead.
 func (*CheckLandingRequest) Descriptor() ([]byte, []int) {
-	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{21}
+	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *CheckLandingRequest) GetLanding() *Landing {
@@ -1420,7 +1516,7 @@ type CheckLandingResponse struct {
 
 func (x *CheckLandingResponse) Reset() {
 	*x = CheckLandingResponse{}
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[22]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1432,7 +1528,7 @@ func (x *CheckLandingResponse) String() string {
 func (*CheckLandingResponse) ProtoMessage() {}
 
 func (x *CheckLandingResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[22]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1445,7 +1541,7 @@ func (x *CheckLandingResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckLandingResponse.ProtoReflect.Descriptor instead.
 func (*CheckLandingResponse) Descriptor() ([]byte, []int) {
-	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{22}
+	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *CheckLandingResponse) GetBranch() string {
@@ -1464,7 +1560,7 @@ type CreateWorktreeRequest struct {
 
 func (x *CreateWorktreeRequest) Reset() {
 	*x = CreateWorktreeRequest{}
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[23]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1476,7 +1572,7 @@ func (x *CreateWorktreeRequest) String() string {
 func (*CreateWorktreeRequest) ProtoMessage() {}
 
 func (x *CreateWorktreeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[23]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1489,7 +1585,7 @@ func (x *CreateWorktreeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateWorktreeRequest.ProtoReflect.Descriptor instead.
 func (*CreateWorktreeRequest) Descriptor() ([]byte, []int) {
-	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{23}
+	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *CreateWorktreeRequest) GetWorktree() *Worktree {
@@ -1510,7 +1606,7 @@ type CreateWorktreeResponse struct {
 
 func (x *CreateWorktreeResponse) Reset() {
 	*x = CreateWorktreeResponse{}
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[24]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1522,7 +1618,7 @@ func (x *CreateWorktreeResponse) String() string {
 func (*CreateWorktreeResponse) ProtoMessage() {}
 
 func (x *CreateWorktreeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[24]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1535,7 +1631,7 @@ func (x *CreateWorktreeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateWorktreeResponse.ProtoReflect.Descriptor instead.
 func (*CreateWorktreeResponse) Descriptor() ([]byte, []int) {
-	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{24}
+	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *CreateWorktreeResponse) GetDoubt() string {
@@ -1563,7 +1659,7 @@ type ApplyPatchRequest struct {
 
 func (x *ApplyPatchRequest) Reset() {
 	*x = ApplyPatchRequest{}
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[25]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1575,7 +1671,7 @@ func (x *ApplyPatchRequest) String() string {
 func (*ApplyPatchRequest) ProtoMessage() {}
 
 func (x *ApplyPatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[25]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1588,7 +1684,7 @@ func (x *ApplyPatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApplyPatchRequest.ProtoReflect.Descriptor instead.
 func (*ApplyPatchRequest) Descriptor() ([]byte, []int) {
-	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{25}
+	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *ApplyPatchRequest) GetContents() *Contents {
@@ -1614,7 +1710,7 @@ type ApplyPatchResponse struct {
 
 func (x *ApplyPatchResponse) Reset() {
 	*x = ApplyPatchResponse{}
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[26]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1626,7 +1722,7 @@ func (x *ApplyPatchResponse) String() string {
 func (*ApplyPatchResponse) ProtoMessage() {}
 
 func (x *ApplyPatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[26]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1639,7 +1735,7 @@ func (x *ApplyPatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ApplyPatchResponse.ProtoReflect.Descriptor instead.
 func (*ApplyPatchResponse) Descriptor() ([]byte, []int) {
-	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{26}
+	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *ApplyPatchResponse) GetDoubt() string {
@@ -1659,7 +1755,7 @@ type CreateCommitRequest struct {
 
 func (x *CreateCommitRequest) Reset() {
 	*x = CreateCommitRequest{}
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[27]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1671,7 +1767,7 @@ func (x *CreateCommitRequest) String() string {
 func (*CreateCommitRequest) ProtoMessage() {}
 
 func (x *CreateCommitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[27]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1684,7 +1780,7 @@ func (x *CreateCommitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateCommitRequest.ProtoReflect.Descriptor instead.
 func (*CreateCommitRequest) Descriptor() ([]byte, []int) {
-	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{27}
+	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *CreateCommitRequest) GetContents() *Contents {
@@ -1711,7 +1807,7 @@ type CreateCommitResponse struct {
 
 func (x *CreateCommitResponse) Reset() {
 	*x = CreateCommitResponse{}
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[28]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1723,7 +1819,7 @@ func (x *CreateCommitResponse) String() string {
 func (*CreateCommitResponse) ProtoMessage() {}
 
 func (x *CreateCommitResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[28]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1736,7 +1832,7 @@ func (x *CreateCommitResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateCommitResponse.ProtoReflect.Descriptor instead.
 func (*CreateCommitResponse) Descriptor() ([]byte, []int) {
-	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{28}
+	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *CreateCommitResponse) GetDoubt() string {
@@ -1764,7 +1860,7 @@ type RemoveWorktreeRequest struct {
 
 func (x *RemoveWorktreeRequest) Reset() {
 	*x = RemoveWorktreeRequest{}
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[29]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1776,7 +1872,7 @@ func (x *RemoveWorktreeRequest) String() string {
 func (*RemoveWorktreeRequest) ProtoMessage() {}
 
 func (x *RemoveWorktreeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[29]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1789,7 +1885,7 @@ func (x *RemoveWorktreeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveWorktreeRequest.ProtoReflect.Descriptor instead.
 func (*RemoveWorktreeRequest) Descriptor() ([]byte, []int) {
-	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{29}
+	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *RemoveWorktreeRequest) GetContents() *Contents {
@@ -1815,7 +1911,7 @@ type RemoveWorktreeResponse struct {
 
 func (x *RemoveWorktreeResponse) Reset() {
 	*x = RemoveWorktreeResponse{}
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[30]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1827,7 +1923,7 @@ func (x *RemoveWorktreeResponse) String() string {
 func (*RemoveWorktreeResponse) ProtoMessage() {}
 
 func (x *RemoveWorktreeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[30]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1840,7 +1936,7 @@ func (x *RemoveWorktreeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveWorktreeResponse.ProtoReflect.Descriptor instead.
 func (*RemoveWorktreeResponse) Descriptor() ([]byte, []int) {
-	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{30}
+	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *RemoveWorktreeResponse) GetDoubt() string {
@@ -1859,7 +1955,7 @@ type LandRequest struct {
 
 func (x *LandRequest) Reset() {
 	*x = LandRequest{}
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[31]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1871,7 +1967,7 @@ func (x *LandRequest) String() string {
 func (*LandRequest) ProtoMessage() {}
 
 func (x *LandRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[31]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1884,7 +1980,7 @@ func (x *LandRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LandRequest.ProtoReflect.Descriptor instead.
 func (*LandRequest) Descriptor() ([]byte, []int) {
-	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{31}
+	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *LandRequest) GetLanding() *Landing {
@@ -1904,7 +2000,7 @@ type LandResponse struct {
 
 func (x *LandResponse) Reset() {
 	*x = LandResponse{}
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[32]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1916,7 +2012,7 @@ func (x *LandResponse) String() string {
 func (*LandResponse) ProtoMessage() {}
 
 func (x *LandResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_repoatlas_git_v1_git_proto_msgTypes[32]
+	mi := &file_repoatlas_git_v1_git_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1929,7 +2025,7 @@ func (x *LandResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LandResponse.ProtoReflect.Descriptor instead.
 func (*LandResponse) Descriptor() ([]byte, []int) {
-	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{32}
+	return file_repoatlas_git_v1_git_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *LandResponse) GetDoubt() string {
@@ -1995,7 +2091,12 @@ const file_repoatlas_git_v1_git_proto_rawDesc = "" +
 	"\n" +
 	"objections\x18\x03 \x03(\tR\n" +
 	"objections\x12 \n" +
-	"\vlimitations\x18\x04 \x03(\tR\vlimitations\"\x97\x01\n" +
+	"\vlimitations\x18\x04 \x03(\tR\vlimitations\"`\n" +
+	"\x16DiscoverTargetsRequest\x12\x14\n" +
+	"\x05patch\x18\x01 \x01(\fR\x05patch\x120\n" +
+	"\x06policy\x18\x02 \x01(\v2\x18.repoatlas.git.v1.PolicyR\x06policy\"M\n" +
+	"\x17DiscoverTargetsResponse\x122\n" +
+	"\atargets\x18\x01 \x03(\v2\x18.repoatlas.git.v1.TargetR\atargets\"\x97\x01\n" +
 	"\x13PreparePatchRequest\x126\n" +
 	"\bworktree\x18\x01 \x01(\v2\x1a.repoatlas.git.v1.WorktreeR\bworktree\x122\n" +
 	"\atargets\x18\x02 \x03(\v2\x18.repoatlas.git.v1.TargetR\atargets\x12\x14\n" +
@@ -2072,11 +2173,13 @@ const file_repoatlas_git_v1_git_proto_rawDesc = "" +
 	"\rANCESTRY_SAME\x10\x02\x12\x19\n" +
 	"\x15ANCESTRY_SOURCE_AHEAD\x10\x03\x12\x1a\n" +
 	"\x16ANCESTRY_SOURCE_BEHIND\x10\x04\x12\x15\n" +
-	"\x11ANCESTRY_DIVERGED\x10\x052\xd6\t\n" +
+	"\x11ANCESTRY_DIVERGED\x10\x052\xbe\n" +
+	"\n" +
 	"\x13GitLifecycleService\x12]\n" +
 	"\fChangedSince\x12%.repoatlas.git.v1.ChangedSinceRequest\x1a&.repoatlas.git.v1.ChangedSinceResponse\x12T\n" +
 	"\tReadFiles\x12\".repoatlas.git.v1.ReadFilesRequest\x1a#.repoatlas.git.v1.ReadFilesResponse\x12]\n" +
-	"\fCheckTargets\x12%.repoatlas.git.v1.CheckTargetsRequest\x1a&.repoatlas.git.v1.CheckTargetsResponse\x12]\n" +
+	"\fCheckTargets\x12%.repoatlas.git.v1.CheckTargetsRequest\x1a&.repoatlas.git.v1.CheckTargetsResponse\x12f\n" +
+	"\x0fDiscoverTargets\x12(.repoatlas.git.v1.DiscoverTargetsRequest\x1a).repoatlas.git.v1.DiscoverTargetsResponse\x12]\n" +
 	"\fPreparePatch\x12%.repoatlas.git.v1.PreparePatchRequest\x1a&.repoatlas.git.v1.PreparePatchResponse\x12f\n" +
 	"\x0fInspectWorktree\x12(.repoatlas.git.v1.InspectWorktreeRequest\x1a).repoatlas.git.v1.InspectWorktreeResponse\x12`\n" +
 	"\rInspectSource\x12&.repoatlas.git.v1.InspectSourceRequest\x1a'.repoatlas.git.v1.InspectSourceResponse\x12Z\n" +
@@ -2102,7 +2205,7 @@ func file_repoatlas_git_v1_git_proto_rawDescGZIP() []byte {
 }
 
 var file_repoatlas_git_v1_git_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_repoatlas_git_v1_git_proto_msgTypes = make([]protoimpl.MessageInfo, 33)
+var file_repoatlas_git_v1_git_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
 var file_repoatlas_git_v1_git_proto_goTypes = []any{
 	(Operation)(0),                  // 0: repoatlas.git.v1.Operation
 	(Ancestry)(0),                   // 1: repoatlas.git.v1.Ancestry
@@ -2118,27 +2221,29 @@ var file_repoatlas_git_v1_git_proto_goTypes = []any{
 	(*File)(nil),                    // 11: repoatlas.git.v1.File
 	(*CheckTargetsRequest)(nil),     // 12: repoatlas.git.v1.CheckTargetsRequest
 	(*CheckTargetsResponse)(nil),    // 13: repoatlas.git.v1.CheckTargetsResponse
-	(*PreparePatchRequest)(nil),     // 14: repoatlas.git.v1.PreparePatchRequest
-	(*PreparePatchResponse)(nil),    // 15: repoatlas.git.v1.PreparePatchResponse
-	(*FileSummary)(nil),             // 16: repoatlas.git.v1.FileSummary
-	(*InspectWorktreeRequest)(nil),  // 17: repoatlas.git.v1.InspectWorktreeRequest
-	(*InspectWorktreeResponse)(nil), // 18: repoatlas.git.v1.InspectWorktreeResponse
-	(*InspectSourceRequest)(nil),    // 19: repoatlas.git.v1.InspectSourceRequest
-	(*InspectSourceResponse)(nil),   // 20: repoatlas.git.v1.InspectSourceResponse
-	(*CheckCommitRequest)(nil),      // 21: repoatlas.git.v1.CheckCommitRequest
-	(*CheckCommitResponse)(nil),     // 22: repoatlas.git.v1.CheckCommitResponse
-	(*CheckLandingRequest)(nil),     // 23: repoatlas.git.v1.CheckLandingRequest
-	(*CheckLandingResponse)(nil),    // 24: repoatlas.git.v1.CheckLandingResponse
-	(*CreateWorktreeRequest)(nil),   // 25: repoatlas.git.v1.CreateWorktreeRequest
-	(*CreateWorktreeResponse)(nil),  // 26: repoatlas.git.v1.CreateWorktreeResponse
-	(*ApplyPatchRequest)(nil),       // 27: repoatlas.git.v1.ApplyPatchRequest
-	(*ApplyPatchResponse)(nil),      // 28: repoatlas.git.v1.ApplyPatchResponse
-	(*CreateCommitRequest)(nil),     // 29: repoatlas.git.v1.CreateCommitRequest
-	(*CreateCommitResponse)(nil),    // 30: repoatlas.git.v1.CreateCommitResponse
-	(*RemoveWorktreeRequest)(nil),   // 31: repoatlas.git.v1.RemoveWorktreeRequest
-	(*RemoveWorktreeResponse)(nil),  // 32: repoatlas.git.v1.RemoveWorktreeResponse
-	(*LandRequest)(nil),             // 33: repoatlas.git.v1.LandRequest
-	(*LandResponse)(nil),            // 34: repoatlas.git.v1.LandResponse
+	(*DiscoverTargetsRequest)(nil),  // 14: repoatlas.git.v1.DiscoverTargetsRequest
+	(*DiscoverTargetsResponse)(nil), // 15: repoatlas.git.v1.DiscoverTargetsResponse
+	(*PreparePatchRequest)(nil),     // 16: repoatlas.git.v1.PreparePatchRequest
+	(*PreparePatchResponse)(nil),    // 17: repoatlas.git.v1.PreparePatchResponse
+	(*FileSummary)(nil),             // 18: repoatlas.git.v1.FileSummary
+	(*InspectWorktreeRequest)(nil),  // 19: repoatlas.git.v1.InspectWorktreeRequest
+	(*InspectWorktreeResponse)(nil), // 20: repoatlas.git.v1.InspectWorktreeResponse
+	(*InspectSourceRequest)(nil),    // 21: repoatlas.git.v1.InspectSourceRequest
+	(*InspectSourceResponse)(nil),   // 22: repoatlas.git.v1.InspectSourceResponse
+	(*CheckCommitRequest)(nil),      // 23: repoatlas.git.v1.CheckCommitRequest
+	(*CheckCommitResponse)(nil),     // 24: repoatlas.git.v1.CheckCommitResponse
+	(*CheckLandingRequest)(nil),     // 25: repoatlas.git.v1.CheckLandingRequest
+	(*CheckLandingResponse)(nil),    // 26: repoatlas.git.v1.CheckLandingResponse
+	(*CreateWorktreeRequest)(nil),   // 27: repoatlas.git.v1.CreateWorktreeRequest
+	(*CreateWorktreeResponse)(nil),  // 28: repoatlas.git.v1.CreateWorktreeResponse
+	(*ApplyPatchRequest)(nil),       // 29: repoatlas.git.v1.ApplyPatchRequest
+	(*ApplyPatchResponse)(nil),      // 30: repoatlas.git.v1.ApplyPatchResponse
+	(*CreateCommitRequest)(nil),     // 31: repoatlas.git.v1.CreateCommitRequest
+	(*CreateCommitResponse)(nil),    // 32: repoatlas.git.v1.CreateCommitResponse
+	(*RemoveWorktreeRequest)(nil),   // 33: repoatlas.git.v1.RemoveWorktreeRequest
+	(*RemoveWorktreeResponse)(nil),  // 34: repoatlas.git.v1.RemoveWorktreeResponse
+	(*LandRequest)(nil),             // 35: repoatlas.git.v1.LandRequest
+	(*LandResponse)(nil),            // 36: repoatlas.git.v1.LandResponse
 }
 var file_repoatlas_git_v1_git_proto_depIdxs = []int32{
 	0,  // 0: repoatlas.git.v1.Target.operation:type_name -> repoatlas.git.v1.Operation
@@ -2147,50 +2252,54 @@ var file_repoatlas_git_v1_git_proto_depIdxs = []int32{
 	11, // 3: repoatlas.git.v1.ReadFilesResponse.files:type_name -> repoatlas.git.v1.File
 	3,  // 4: repoatlas.git.v1.CheckTargetsRequest.targets:type_name -> repoatlas.git.v1.Target
 	2,  // 5: repoatlas.git.v1.CheckTargetsRequest.policy:type_name -> repoatlas.git.v1.Policy
-	4,  // 6: repoatlas.git.v1.PreparePatchRequest.worktree:type_name -> repoatlas.git.v1.Worktree
-	3,  // 7: repoatlas.git.v1.PreparePatchRequest.targets:type_name -> repoatlas.git.v1.Target
-	16, // 8: repoatlas.git.v1.PreparePatchResponse.files:type_name -> repoatlas.git.v1.FileSummary
-	3,  // 9: repoatlas.git.v1.FileSummary.target:type_name -> repoatlas.git.v1.Target
-	5,  // 10: repoatlas.git.v1.InspectWorktreeRequest.expected:type_name -> repoatlas.git.v1.Contents
-	1,  // 11: repoatlas.git.v1.InspectSourceResponse.ancestry:type_name -> repoatlas.git.v1.Ancestry
-	5,  // 12: repoatlas.git.v1.CheckCommitRequest.contents:type_name -> repoatlas.git.v1.Contents
-	6,  // 13: repoatlas.git.v1.CheckLandingRequest.landing:type_name -> repoatlas.git.v1.Landing
-	4,  // 14: repoatlas.git.v1.CreateWorktreeRequest.worktree:type_name -> repoatlas.git.v1.Worktree
-	5,  // 15: repoatlas.git.v1.ApplyPatchRequest.contents:type_name -> repoatlas.git.v1.Contents
-	5,  // 16: repoatlas.git.v1.CreateCommitRequest.contents:type_name -> repoatlas.git.v1.Contents
-	5,  // 17: repoatlas.git.v1.RemoveWorktreeRequest.contents:type_name -> repoatlas.git.v1.Contents
-	6,  // 18: repoatlas.git.v1.LandRequest.landing:type_name -> repoatlas.git.v1.Landing
-	7,  // 19: repoatlas.git.v1.GitLifecycleService.ChangedSince:input_type -> repoatlas.git.v1.ChangedSinceRequest
-	9,  // 20: repoatlas.git.v1.GitLifecycleService.ReadFiles:input_type -> repoatlas.git.v1.ReadFilesRequest
-	12, // 21: repoatlas.git.v1.GitLifecycleService.CheckTargets:input_type -> repoatlas.git.v1.CheckTargetsRequest
-	14, // 22: repoatlas.git.v1.GitLifecycleService.PreparePatch:input_type -> repoatlas.git.v1.PreparePatchRequest
-	17, // 23: repoatlas.git.v1.GitLifecycleService.InspectWorktree:input_type -> repoatlas.git.v1.InspectWorktreeRequest
-	19, // 24: repoatlas.git.v1.GitLifecycleService.InspectSource:input_type -> repoatlas.git.v1.InspectSourceRequest
-	21, // 25: repoatlas.git.v1.GitLifecycleService.CheckCommit:input_type -> repoatlas.git.v1.CheckCommitRequest
-	23, // 26: repoatlas.git.v1.GitLifecycleService.CheckLanding:input_type -> repoatlas.git.v1.CheckLandingRequest
-	25, // 27: repoatlas.git.v1.GitLifecycleService.CreateWorktree:input_type -> repoatlas.git.v1.CreateWorktreeRequest
-	27, // 28: repoatlas.git.v1.GitLifecycleService.ApplyPatch:input_type -> repoatlas.git.v1.ApplyPatchRequest
-	29, // 29: repoatlas.git.v1.GitLifecycleService.CreateCommit:input_type -> repoatlas.git.v1.CreateCommitRequest
-	31, // 30: repoatlas.git.v1.GitLifecycleService.RemoveWorktree:input_type -> repoatlas.git.v1.RemoveWorktreeRequest
-	33, // 31: repoatlas.git.v1.GitLifecycleService.Land:input_type -> repoatlas.git.v1.LandRequest
-	8,  // 32: repoatlas.git.v1.GitLifecycleService.ChangedSince:output_type -> repoatlas.git.v1.ChangedSinceResponse
-	10, // 33: repoatlas.git.v1.GitLifecycleService.ReadFiles:output_type -> repoatlas.git.v1.ReadFilesResponse
-	13, // 34: repoatlas.git.v1.GitLifecycleService.CheckTargets:output_type -> repoatlas.git.v1.CheckTargetsResponse
-	15, // 35: repoatlas.git.v1.GitLifecycleService.PreparePatch:output_type -> repoatlas.git.v1.PreparePatchResponse
-	18, // 36: repoatlas.git.v1.GitLifecycleService.InspectWorktree:output_type -> repoatlas.git.v1.InspectWorktreeResponse
-	20, // 37: repoatlas.git.v1.GitLifecycleService.InspectSource:output_type -> repoatlas.git.v1.InspectSourceResponse
-	22, // 38: repoatlas.git.v1.GitLifecycleService.CheckCommit:output_type -> repoatlas.git.v1.CheckCommitResponse
-	24, // 39: repoatlas.git.v1.GitLifecycleService.CheckLanding:output_type -> repoatlas.git.v1.CheckLandingResponse
-	26, // 40: repoatlas.git.v1.GitLifecycleService.CreateWorktree:output_type -> repoatlas.git.v1.CreateWorktreeResponse
-	28, // 41: repoatlas.git.v1.GitLifecycleService.ApplyPatch:output_type -> repoatlas.git.v1.ApplyPatchResponse
-	30, // 42: repoatlas.git.v1.GitLifecycleService.CreateCommit:output_type -> repoatlas.git.v1.CreateCommitResponse
-	32, // 43: repoatlas.git.v1.GitLifecycleService.RemoveWorktree:output_type -> repoatlas.git.v1.RemoveWorktreeResponse
-	34, // 44: repoatlas.git.v1.GitLifecycleService.Land:output_type -> repoatlas.git.v1.LandResponse
-	32, // [32:45] is the sub-list for method output_type
-	19, // [19:32] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	2,  // 6: repoatlas.git.v1.DiscoverTargetsRequest.policy:type_name -> repoatlas.git.v1.Policy
+	3,  // 7: repoatlas.git.v1.DiscoverTargetsResponse.targets:type_name -> repoatlas.git.v1.Target
+	4,  // 8: repoatlas.git.v1.PreparePatchRequest.worktree:type_name -> repoatlas.git.v1.Worktree
+	3,  // 9: repoatlas.git.v1.PreparePatchRequest.targets:type_name -> repoatlas.git.v1.Target
+	18, // 10: repoatlas.git.v1.PreparePatchResponse.files:type_name -> repoatlas.git.v1.FileSummary
+	3,  // 11: repoatlas.git.v1.FileSummary.target:type_name -> repoatlas.git.v1.Target
+	5,  // 12: repoatlas.git.v1.InspectWorktreeRequest.expected:type_name -> repoatlas.git.v1.Contents
+	1,  // 13: repoatlas.git.v1.InspectSourceResponse.ancestry:type_name -> repoatlas.git.v1.Ancestry
+	5,  // 14: repoatlas.git.v1.CheckCommitRequest.contents:type_name -> repoatlas.git.v1.Contents
+	6,  // 15: repoatlas.git.v1.CheckLandingRequest.landing:type_name -> repoatlas.git.v1.Landing
+	4,  // 16: repoatlas.git.v1.CreateWorktreeRequest.worktree:type_name -> repoatlas.git.v1.Worktree
+	5,  // 17: repoatlas.git.v1.ApplyPatchRequest.contents:type_name -> repoatlas.git.v1.Contents
+	5,  // 18: repoatlas.git.v1.CreateCommitRequest.contents:type_name -> repoatlas.git.v1.Contents
+	5,  // 19: repoatlas.git.v1.RemoveWorktreeRequest.contents:type_name -> repoatlas.git.v1.Contents
+	6,  // 20: repoatlas.git.v1.LandRequest.landing:type_name -> repoatlas.git.v1.Landing
+	7,  // 21: repoatlas.git.v1.GitLifecycleService.ChangedSince:input_type -> repoatlas.git.v1.ChangedSinceRequest
+	9,  // 22: repoatlas.git.v1.GitLifecycleService.ReadFiles:input_type -> repoatlas.git.v1.ReadFilesRequest
+	12, // 23: repoatlas.git.v1.GitLifecycleService.CheckTargets:input_type -> repoatlas.git.v1.CheckTargetsRequest
+	14, // 24: repoatlas.git.v1.GitLifecycleService.DiscoverTargets:input_type -> repoatlas.git.v1.DiscoverTargetsRequest
+	16, // 25: repoatlas.git.v1.GitLifecycleService.PreparePatch:input_type -> repoatlas.git.v1.PreparePatchRequest
+	19, // 26: repoatlas.git.v1.GitLifecycleService.InspectWorktree:input_type -> repoatlas.git.v1.InspectWorktreeRequest
+	21, // 27: repoatlas.git.v1.GitLifecycleService.InspectSource:input_type -> repoatlas.git.v1.InspectSourceRequest
+	23, // 28: repoatlas.git.v1.GitLifecycleService.CheckCommit:input_type -> repoatlas.git.v1.CheckCommitRequest
+	25, // 29: repoatlas.git.v1.GitLifecycleService.CheckLanding:input_type -> repoatlas.git.v1.CheckLandingRequest
+	27, // 30: repoatlas.git.v1.GitLifecycleService.CreateWorktree:input_type -> repoatlas.git.v1.CreateWorktreeRequest
+	29, // 31: repoatlas.git.v1.GitLifecycleService.ApplyPatch:input_type -> repoatlas.git.v1.ApplyPatchRequest
+	31, // 32: repoatlas.git.v1.GitLifecycleService.CreateCommit:input_type -> repoatlas.git.v1.CreateCommitRequest
+	33, // 33: repoatlas.git.v1.GitLifecycleService.RemoveWorktree:input_type -> repoatlas.git.v1.RemoveWorktreeRequest
+	35, // 34: repoatlas.git.v1.GitLifecycleService.Land:input_type -> repoatlas.git.v1.LandRequest
+	8,  // 35: repoatlas.git.v1.GitLifecycleService.ChangedSince:output_type -> repoatlas.git.v1.ChangedSinceResponse
+	10, // 36: repoatlas.git.v1.GitLifecycleService.ReadFiles:output_type -> repoatlas.git.v1.ReadFilesResponse
+	13, // 37: repoatlas.git.v1.GitLifecycleService.CheckTargets:output_type -> repoatlas.git.v1.CheckTargetsResponse
+	15, // 38: repoatlas.git.v1.GitLifecycleService.DiscoverTargets:output_type -> repoatlas.git.v1.DiscoverTargetsResponse
+	17, // 39: repoatlas.git.v1.GitLifecycleService.PreparePatch:output_type -> repoatlas.git.v1.PreparePatchResponse
+	20, // 40: repoatlas.git.v1.GitLifecycleService.InspectWorktree:output_type -> repoatlas.git.v1.InspectWorktreeResponse
+	22, // 41: repoatlas.git.v1.GitLifecycleService.InspectSource:output_type -> repoatlas.git.v1.InspectSourceResponse
+	24, // 42: repoatlas.git.v1.GitLifecycleService.CheckCommit:output_type -> repoatlas.git.v1.CheckCommitResponse
+	26, // 43: repoatlas.git.v1.GitLifecycleService.CheckLanding:output_type -> repoatlas.git.v1.CheckLandingResponse
+	28, // 44: repoatlas.git.v1.GitLifecycleService.CreateWorktree:output_type -> repoatlas.git.v1.CreateWorktreeResponse
+	30, // 45: repoatlas.git.v1.GitLifecycleService.ApplyPatch:output_type -> repoatlas.git.v1.ApplyPatchResponse
+	32, // 46: repoatlas.git.v1.GitLifecycleService.CreateCommit:output_type -> repoatlas.git.v1.CreateCommitResponse
+	34, // 47: repoatlas.git.v1.GitLifecycleService.RemoveWorktree:output_type -> repoatlas.git.v1.RemoveWorktreeResponse
+	36, // 48: repoatlas.git.v1.GitLifecycleService.Land:output_type -> repoatlas.git.v1.LandResponse
+	35, // [35:49] is the sub-list for method output_type
+	21, // [21:35] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_repoatlas_git_v1_git_proto_init() }
@@ -2204,7 +2313,7 @@ func file_repoatlas_git_v1_git_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_repoatlas_git_v1_git_proto_rawDesc), len(file_repoatlas_git_v1_git_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   33,
+			NumMessages:   35,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

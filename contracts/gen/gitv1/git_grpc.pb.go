@@ -22,6 +22,7 @@ const (
 	GitLifecycleService_ChangedSince_FullMethodName    = "/repoatlas.git.v1.GitLifecycleService/ChangedSince"
 	GitLifecycleService_ReadFiles_FullMethodName       = "/repoatlas.git.v1.GitLifecycleService/ReadFiles"
 	GitLifecycleService_CheckTargets_FullMethodName    = "/repoatlas.git.v1.GitLifecycleService/CheckTargets"
+	GitLifecycleService_DiscoverTargets_FullMethodName = "/repoatlas.git.v1.GitLifecycleService/DiscoverTargets"
 	GitLifecycleService_PreparePatch_FullMethodName    = "/repoatlas.git.v1.GitLifecycleService/PreparePatch"
 	GitLifecycleService_InspectWorktree_FullMethodName = "/repoatlas.git.v1.GitLifecycleService/InspectWorktree"
 	GitLifecycleService_InspectSource_FullMethodName   = "/repoatlas.git.v1.GitLifecycleService/InspectSource"
@@ -50,6 +51,8 @@ type GitLifecycleServiceClient interface {
 	ReadFiles(ctx context.Context, in *ReadFilesRequest, opts ...grpc.CallOption) (*ReadFilesResponse, error)
 	// CheckTargets judges each target against the tree at HEAD.
 	CheckTargets(ctx context.Context, in *CheckTargetsRequest, opts ...grpc.CallOption) (*CheckTargetsResponse, error)
+	// DiscoverTargets lists what a diff touches, if it fits HEAD and the checkout is ready for a landing.
+	DiscoverTargets(ctx context.Context, in *DiscoverTargetsRequest, opts ...grpc.CallOption) (*DiscoverTargetsResponse, error)
 	// PreparePatch repairs a diff and applies it to the base in memory.
 	PreparePatch(ctx context.Context, in *PreparePatchRequest, opts ...grpc.CallOption) (*PreparePatchResponse, error)
 	// InspectWorktree compares a worktree with what it should hold.
@@ -104,6 +107,16 @@ func (c *gitLifecycleServiceClient) CheckTargets(ctx context.Context, in *CheckT
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(CheckTargetsResponse)
 	err := c.cc.Invoke(ctx, GitLifecycleService_CheckTargets_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *gitLifecycleServiceClient) DiscoverTargets(ctx context.Context, in *DiscoverTargetsRequest, opts ...grpc.CallOption) (*DiscoverTargetsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DiscoverTargetsResponse)
+	err := c.cc.Invoke(ctx, GitLifecycleService_DiscoverTargets_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -226,6 +239,8 @@ type GitLifecycleServiceServer interface {
 	ReadFiles(context.Context, *ReadFilesRequest) (*ReadFilesResponse, error)
 	// CheckTargets judges each target against the tree at HEAD.
 	CheckTargets(context.Context, *CheckTargetsRequest) (*CheckTargetsResponse, error)
+	// DiscoverTargets lists what a diff touches, if it fits HEAD and the checkout is ready for a landing.
+	DiscoverTargets(context.Context, *DiscoverTargetsRequest) (*DiscoverTargetsResponse, error)
 	// PreparePatch repairs a diff and applies it to the base in memory.
 	PreparePatch(context.Context, *PreparePatchRequest) (*PreparePatchResponse, error)
 	// InspectWorktree compares a worktree with what it should hold.
@@ -264,6 +279,9 @@ func (UnimplementedGitLifecycleServiceServer) ReadFiles(context.Context, *ReadFi
 }
 func (UnimplementedGitLifecycleServiceServer) CheckTargets(context.Context, *CheckTargetsRequest) (*CheckTargetsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CheckTargets not implemented")
+}
+func (UnimplementedGitLifecycleServiceServer) DiscoverTargets(context.Context, *DiscoverTargetsRequest) (*DiscoverTargetsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DiscoverTargets not implemented")
 }
 func (UnimplementedGitLifecycleServiceServer) PreparePatch(context.Context, *PreparePatchRequest) (*PreparePatchResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method PreparePatch not implemented")
@@ -366,6 +384,24 @@ func _GitLifecycleService_CheckTargets_Handler(srv interface{}, ctx context.Cont
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(GitLifecycleServiceServer).CheckTargets(ctx, req.(*CheckTargetsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _GitLifecycleService_DiscoverTargets_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DiscoverTargetsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(GitLifecycleServiceServer).DiscoverTargets(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: GitLifecycleService_DiscoverTargets_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(GitLifecycleServiceServer).DiscoverTargets(ctx, req.(*DiscoverTargetsRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -568,6 +604,10 @@ var GitLifecycleService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "CheckTargets",
 			Handler:    _GitLifecycleService_CheckTargets_Handler,
+		},
+		{
+			MethodName: "DiscoverTargets",
+			Handler:    _GitLifecycleService_DiscoverTargets_Handler,
 		},
 		{
 			MethodName: "PreparePatch",

@@ -13,6 +13,7 @@ import (
 	"repoatlas/contracts/version"
 	"repoatlas/shared/confine"
 	"repoatlas/shared/refusal"
+	"repoatlas/supervisor/internal/gitops"
 	"repoatlas/supervisor/internal/session"
 )
 
@@ -20,6 +21,8 @@ type checkup struct {
 	OK      bool         `json:"ok"`
 	Version string       `json:"version"`
 	Grants  []grantCheck `json:"grants"`
+	// Worktrees were left by sessions that have ended. They are no fault.
+	Worktrees []gitops.Leftover `json:"worktrees"`
 }
 
 type grantCheck struct {
@@ -48,7 +51,7 @@ func (a *app) doctorCommand() *cobra.Command {
 }
 
 func examine(ctx context.Context, s *session.Session) checkup {
-	found := checkup{OK: true, Version: version.Number}
+	found := checkup{OK: true, Version: version.Number, Worktrees: gitops.Leftovers()}
 	for _, plugin := range capability.Plugins {
 		for _, ceiling := range capability.Ceilings(plugin) {
 			found.Grants = append(found.Grants, grantCheck{Plugin: plugin, Capability: ceiling})
@@ -90,5 +93,11 @@ func (c checkup) text() string {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", check.Plugin, check.Version, check.Grant, enforcement, check.Capability)
 	}
 	_ = table.Flush()
+	if len(c.Worktrees) > 0 {
+		problems.WriteString("\nWorktrees left by ended sessions. Each command removes one, with whatever it holds:\n")
+	}
+	for _, left := range c.Worktrees {
+		fmt.Fprintf(&problems, "  %s\n", left.Command)
+	}
 	return fmt.Sprintf("repoatlas %s\n\n%s%s", c.Version, out.String(), problems.String())
 }

@@ -39,6 +39,7 @@ func (a *app) commands() []*cobra.Command {
 		a.impactCommand(),
 		a.lookupCommand(),
 		a.mapCommand(),
+		a.changeCommand(),
 		a.serveCommand(),
 		a.preflightCommand(),
 		a.doctorCommand(),

@@ -26,6 +26,9 @@ const (
 	Delete Operation = "delete"
 )
 
+// Operations lists them all.
+var Operations = []Operation{Add, Modify, Delete}
+
 var wireOperations = map[Operation]gitv1.Operation{
 	Add: gitv1.Operation_OPERATION_ADD, Modify: gitv1.Operation_OPERATION_MODIFY, Delete: gitv1.Operation_OPERATION_DELETE,
 }
@@ -63,6 +66,22 @@ func (c *Client) CheckTargets(ctx context.Context, targets []Target) (*Base, err
 	}
 	return &Base{reply.GetRepositoryRoot(), reply.GetBaseRevision(), phrases(reply.GetObjections()), phrases(reply.GetLimitations())}, nil
 }
+
+// DiscoverTargets returns what a diff touches. It refuses one that would not fit HEAD, and a checkout
+// on which nothing could land, so that a front end can say so before it makes anything.
+func (c *Client) DiscoverTargets(ctx context.Context, diff string) (targets []Target, err error) {
+	reply, err := inspect(ctx, c, service.DiscoverTargets, &gitv1.DiscoverTargetsRequest{Patch: bounded(diff), Policy: c.policy})
+	for _, target := range reply.GetTargets() {
+		index := slices.IndexFunc(Operations, func(o Operation) bool { return wireOperations[o] == target.GetOperation() })
+		if index < 0 || !isRelativePath(target.GetPath()) {
+			return nil, badReply("a malformed target")
+		}
+		targets = append(targets, Target{target.GetPath(), Operations[index]})
+	}
+	return targets, err
+}
+
+func bounded(diff string) []byte { return []byte(diff[:min(len(diff), MaxPatchBytes)]) }
 
 // A Worktree is a detached checkout that this session made.
 type Worktree struct {
@@ -133,7 +152,7 @@ type FileSummary struct {
 // PreparePatch repairs a diff of the given targets, and works out the tree that it makes.
 func (c *Client) PreparePatch(ctx context.Context, worktree *Worktree, targets []Target, diff string) (*Patch, error) {
 	reply, err := inspect(ctx, c, service.PreparePatch, &gitv1.PreparePatchRequest{
-		Worktree: worktree.wire(), Targets: wireTargets(targets), Patch: []byte(diff[:min(len(diff), MaxPatchBytes)]),
+		Worktree: worktree.wire(), Targets: wireTargets(targets), Patch: bounded(diff),
 	})
 	if err != nil {
 		return nil, err

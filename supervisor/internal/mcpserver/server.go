@@ -70,6 +70,7 @@ func (s *server) addTools() {
 	s.addExportTool()
 	s.addControlledAction()
 	s.addQueryTools()
+	s.addChangeTool()
 	s.addSymbolsTool()
 	s.addPreflightTool()
 }

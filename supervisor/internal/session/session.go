@@ -14,6 +14,7 @@ import (
 	"repoatlas/supervisor/internal/gate"
 	"repoatlas/supervisor/internal/gitops"
 	"repoatlas/supervisor/internal/hostlink"
+	"repoatlas/supervisor/internal/lifecycle"
 	"repoatlas/supervisor/internal/plugins"
 	"repoatlas/supervisor/internal/recipe"
 	"repoatlas/supervisor/internal/symbols"
@@ -31,6 +32,7 @@ type Session struct {
 	Analysis  *analysis.Analyzer
 	Atlas     *atlas.Maker
 	Recipes   *recipe.Runner
+	Changes   *lifecycle.Manager
 	Symbols   symbols.Service
 	// Link reaches the host's own services. It stays unconnected outside Harness.
 	Link *hostlink.Link
@@ -62,6 +64,7 @@ func Open(options Options) (*Session, error) {
 	s.Analysis = analysis.New(s.Plugins, workspace, s.Config)
 	s.Atlas = atlas.NewMaker(s.Plugins)
 	s.Recipes = recipe.NewRunner(s.Config, s.Plugins)
+	s.Changes = s.newChanges()
 	if options.throughProvider() {
 		s.Analysis.UseProvider(s.Plugins, s.Link)
 	}
@@ -70,7 +73,7 @@ func Open(options Options) (*Session, error) {
 }
 
 // HasOpenProposals reports whether ending the session would strand a change.
-func (s *Session) HasOpenProposals() bool { return true }
+func (s *Session) HasOpenProposals() bool { return s.Changes.HasOpen() }
 
 // Close ends every plugin. Worktrees stay.
 func (s *Session) Close() {

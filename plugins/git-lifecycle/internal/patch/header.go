@@ -121,6 +121,10 @@ func (p *parser) settle(s *section, h fileHeader) error {
 
 func (p *parser) admit(s *section) error {
 	const code, remedy = "patch-outside-targets", "patch only the proposal's confirmed targets, each with its declared operation, or prepare a new proposal"
+	if p.base.Targets == nil {
+		s.path = strings.TrimPrefix(strings.TrimPrefix(s.path, "./"), p.base.Prefix)
+		return nil
+	}
 	declared, ok := p.base.Targets[s.path]
 	if !ok {
 		return s.at(s.line).refuse(code, remedy, "the file is not one of the proposal's confirmed targets")

@@ -72,6 +72,9 @@ type File struct {
 
 // Prepare applies diff to base. Its errors, apart from those of Load, are refusals that name a line.
 func Prepare(diff string, base Base) (*Result, error) {
+	if base.Targets == nil { // which to the parser would mean any
+		base.Targets = map[string]Operation{}
+	}
 	var noted repairs
 	sections, err := parse(diff, base, &noted)
 	if err != nil {
@@ -95,6 +98,16 @@ func Prepare(diff string, base Base) (*Result, error) {
 		return nil, tooLarge(last.at(last.line), "the canonical patch is longer than %d bytes", MaxBytes)
 	}
 	return result, nil
+}
+
+// Touched reads only the structure of diff, and returns what it does to which paths.
+func Touched(diff, prefix string) (map[string]Operation, error) {
+	sections, err := parse(diff, Base{Prefix: prefix}, &repairs{})
+	touched := map[string]Operation{}
+	for _, section := range sections {
+		touched[section.path] = section.operation
+	}
+	return touched, err
 }
 
 // A place is a line of the diff, and the file that it is about, if that is known yet.

@@ -46,22 +46,10 @@ func (r *Repo) readyToLand(ctx context.Context, landing *gitv1.Landing) (branch 
 	if !plumbing.IsHash(landing.GetCommit()) {
 		return "", errors.New("the request names no commit")
 	}
-	for _, operation := range unfinished {
-		if exists(filepath.Join(r.GitDir, operation[0])) {
-			return "", refusal.Blocked("source-busy", "the checkout is in the middle of a "+operation[1], "finish or abort it"+again)
-		}
-	}
-	if branch, err = r.standsAt(landing.GetBaseRevision(), landing.GetBranch()); err != nil {
-		return "", err
-	}
-	if err := refuseLocks(filepath.Join(r.GitDir, "index"), filepath.Join(r.GitDir, "HEAD"), filepath.Join(r.GitDir, "ORIG_HEAD"),
-		filepath.Join(r.CommonDir, "packed-refs"), filepath.Join(r.CommonDir, "refs", "heads", branch)); err != nil {
+	if branch, err = r.sourceReady(ctx, landing.GetBaseRevision(), landing.GetBranch()); err != nil {
 		return "", err
 	}
 	if _, err := r.store.proveCommit(landing.GetCommit(), landing.GetBaseRevision(), landing.GetTree()); err != nil {
-		return "", err
-	}
-	if err := r.refuseDirt(ctx); err != nil {
 		return "", err
 	}
 	changed, err := r.between(ctx, landing.GetBaseRevision(), landing.GetCommit())
@@ -69,6 +57,22 @@ func (r *Repo) readyToLand(ctx context.Context, landing *gitv1.Landing) (branch 
 		return "", err
 	}
 	return branch, cmp.Or(r.refuseIgnoredInTheWay(ctx, changed), r.refuseUnwritable(changed, branch))
+}
+
+func (r *Repo) sourceReady(ctx context.Context, base, wanted string) (branch string, err error) {
+	for _, operation := range unfinished {
+		if exists(filepath.Join(r.GitDir, operation[0])) {
+			return "", refusal.Blocked("source-busy", "the checkout is in the middle of a "+operation[1], "finish or abort it"+again)
+		}
+	}
+	if branch, err = r.standsAt(base, wanted); err != nil {
+		return "", err
+	}
+	if err := refuseLocks(filepath.Join(r.GitDir, "index"), filepath.Join(r.GitDir, "HEAD"), filepath.Join(r.GitDir, "ORIG_HEAD"),
+		filepath.Join(r.CommonDir, "packed-refs"), filepath.Join(r.CommonDir, "refs", "heads", branch)); err != nil {
+		return "", err
+	}
+	return branch, r.refuseDirt(ctx)
 }
 
 // standsAt wants HEAD at a commit, on the given branch or, if that is empty, on any.
@@ -95,7 +99,7 @@ func (r *Repo) refuseDirt(ctx context.Context, statusArgs ...string) error {
 		return err
 	}
 	paths := pathsOf(changes)
-	reason, remedy := "the checkout is not clean: "+sample(paths), "commit elsewhere, stash or remove those changes"+again
+	reason, remedy := "the checkout is not clean: "+sample(paths), "stash those changes, or move them out of the checkout"+again
 	attributes, _ := readAttributes(ctx, r.git, paths[:min(len(paths), maxPathsExplained)])
 	if slices.ContainsFunc(changes, func(c safegit.Change) bool { return c.Unstaged && attributes[c.Path].objection() != "" }) {
 		reason += "; filters are never run, so a filtered file may only look modified"

@@ -3,9 +3,11 @@ package repo
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -15,6 +17,7 @@ import (
 	"repoatlas/contracts/gen/gitv1"
 	"repoatlas/plugins/git-lifecycle/internal/patch"
 	"repoatlas/shared/refusal"
+	"repoatlas/shared/safegit"
 )
 
 var operations = map[gitv1.Operation]patch.Operation{
@@ -27,7 +30,46 @@ func (r *Repo) PreparePatch(ctx context.Context, request *gitv1.PreparePatchRequ
 	if err != nil {
 		return nil, err
 	}
-	tree, err := r.store.treeOf(w.base)
+	// The worktree's attributes are the base's, which those of the user's checkout may no longer be.
+	return r.preparePatch(ctx, w.git, w.base, request)
+}
+
+// DiscoverTargets lists what a diff touches, if it fits HEAD and the checkout is ready for a landing.
+func (r *Repo) DiscoverTargets(ctx context.Context, request *gitv1.DiscoverTargetsRequest) (*gitv1.DiscoverTargetsResponse, error) {
+	touched, err := patch.Touched(string(request.GetPatch()), r.prefix)
+	if err != nil {
+		return nil, err
+	}
+	var targets []*gitv1.Target
+	for _, path := range slices.Sorted(maps.Keys(touched)) {
+		for wire, operation := range operations {
+			if operation == touched[path] {
+				targets = append(targets, &gitv1.Target{Path: path, Operation: wire})
+			}
+		}
+	}
+	base, err := r.CheckTargets(ctx, &gitv1.CheckTargetsRequest{Targets: targets, Policy: request.GetPolicy()})
+	if err != nil {
+		return nil, err
+	}
+	for i, objection := range base.GetObjections() {
+		if objection != "" {
+			return nil, targetRefused(targets[i].GetPath(), objection)
+		}
+	}
+	if _, err := r.preparePatch(ctx, r.git, base.GetBaseRevision(), &gitv1.PreparePatchRequest{Targets: targets, Patch: request.GetPatch()}); err != nil {
+		return nil, err
+	}
+	_, err = r.sourceReady(ctx, base.GetBaseRevision(), "")
+	return &gitv1.DiscoverTargetsResponse{Targets: targets}, err
+}
+
+func targetRefused(path, objection string) error {
+	return refusal.Blocked("target-refused", fmt.Sprintf("%.200q cannot be patched: %s", path, objection), "leave it out of the patch, and change it by hand")
+}
+
+func (r *Repo) preparePatch(ctx context.Context, git *safegit.Git, revision string, request *gitv1.PreparePatchRequest) (*gitv1.PreparePatchResponse, error) {
+	tree, err := r.store.treeOf(revision)
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +77,7 @@ func (r *Repo) PreparePatch(ctx context.Context, request *gitv1.PreparePatchRequ
 	for _, target := range request.GetTargets() {
 		base.Targets[target.GetPath()], targets[target.GetPath()] = operations[target.GetOperation()], target
 	}
-	if base.Load, err = w.loader(ctx, tree, base.Targets); err != nil {
+	if base.Load, err = r.loader(ctx, git, tree, base.Targets); err != nil {
 		return nil, err
 	}
 	result, err := patch.Prepare(string(request.GetPatch()), base)
@@ -62,30 +104,29 @@ func (r *Repo) PreparePatch(ctx context.Context, request *gitv1.PreparePatchRequ
 	return reply, err
 }
 
-// loader takes attributes from the worktree, which unlike the user's checkout is at the base.
-func (w *worktree) loader(ctx context.Context, tree plumbing.Hash, targets map[string]patch.Operation) (func(string) (patch.Original, error), error) {
+func (r *Repo) loader(ctx context.Context, git *safegit.Git, tree plumbing.Hash, targets map[string]patch.Operation) (func(string) (patch.Original, error), error) {
 	var paths []string
 	for target := range targets {
-		paths = append(paths, w.prefix+target)
+		paths = append(paths, r.prefix+target)
 	}
-	attributes, err := readAttributes(ctx, w.git, paths)
+	attributes, err := readAttributes(ctx, git, paths)
 	if err != nil {
 		return nil, err
 	}
-	autoCRLF, err := isOn(ctx, w.git, "core.autocrlf")
+	autoCRLF, err := isOn(ctx, git, "core.autocrlf")
 	return func(target string) (patch.Original, error) {
-		own := attributes[w.prefix+target]
+		own := attributes[r.prefix+target]
 		original := patch.Original{Normalized: own.normalized(autoCRLF)}
 		if objection := own.objection(); objection != "" {
-			return original, refusal.Blocked("target-refused", target+": "+objection, "change it by hand")
+			return original, targetRefused(target, objection)
 		}
 		if targets[target] == patch.Add {
 			return original, nil
 		}
-		entry, _, err := w.store.lookup(tree, w.prefix+target)
+		entry, _, err := r.store.lookup(tree, r.prefix+target)
 		if err == nil {
 			original.Executable = entry.Mode == filemode.Executable
-			original.Content, err = w.store.blob(target, entry.Hash)
+			original.Content, err = r.store.blob(target, entry.Hash)
 		}
 		return original, err
 	}, err
