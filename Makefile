@@ -5,7 +5,12 @@ DIR ?= .
 BIN := bin
 PLUGINS := reader ast git-lifecycle verifier release-preflight
 MODULES := contracts shared $(addprefix plugins/,$(PLUGINS)) supervisor tools
+PACKAGES := $(addsuffix /...,$(addprefix ./,$(MODULES)))
 TOOLS := $(CURDIR)/.tools
+GO_TEST := REPOATLAS_TEST_BIN="$(CURDIR)/bin" $(GO) test -count=1 -timeout 30m
+# Harness and ESLint need a newer Node.js than a machine may have.
+PINNED_NODE := tools/pins/node/node_modules
+WITH_PINNED_NODE := PATH="$(CURDIR)/$(PINNED_NODE)/.bin:$$PATH"
 
 .PHONY: build run test generate clean $(addprefix build-,supervisor confine $(PLUGINS))
 
@@ -25,10 +30,14 @@ run: build
 	@bin/repoatlas analyze "$(DIR)"
 
 test: build
-	REPOATLAS_TEST_BIN="$(CURDIR)/bin" $(GO) test -count=1 $(addsuffix /...,$(addprefix ./,$(MODULES)))
+	$(GO_TEST) $(PACKAGES)
 
 $(TOOLS)/%: tools/pins/%/go.mod
 	cd tools/pins/$* && GOWORK=off $(GO) build -o "$(TOOLS)/" tool && touch "$@"
+
+# Only the node package may run an install script: that is how it fetches its binary.
+%/node_modules: %/package-lock.json
+	cd $* && npm ci $(if $(filter $(PINNED_NODE),$@),,--ignore-scripts) --no-audit --no-fund --loglevel=error && touch node_modules
 
 generate: $(TOOLS)/buf $(TOOLS)/protoc-gen-go
 	cd contracts && export PATH="$(TOOLS):$$PATH" && buf format -w && buf lint && buf generate

@@ -46,3 +46,5 @@ replace (
 	repoatlas/contracts => ../contracts
 	repoatlas/shared => ../shared
 )
+
+ignore node_modules

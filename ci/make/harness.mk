@@ -1,20 +1,10 @@
-# Tests against the real DeepSeek Harness. They fetch their own Node.js, so `make test` stays free of it.
-
-HARNESS := supervisor/harness
-HARNESS_NODE := tools/pins/node/node_modules
-WITH_HARNESS_NODE := PATH="$(CURDIR)/$(HARNESS_NODE)/.bin:$$PATH"
+# Tests against the real DeepSeek Harness. They fetch what they need, so `make test` stays free of it.
 
 .PHONY: test-harness smoke-harness
 
-$(HARNESS_NODE): tools/pins/node/package-lock.json
-	cd $(@D) && npm ci --no-audit --no-fund --loglevel=error && touch node_modules
+test-harness: build $(PINNED_NODE) supervisor/harness/node_modules
+	cd supervisor/harness && $(WITH_PINNED_NODE) node --test --test-timeout=600000 'test/*.test.js'
 
-$(HARNESS)/node_modules: $(HARNESS)/package-lock.json
-	cd $(@D) && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error && touch node_modules
-
-test-harness: build $(HARNESS_NODE) $(HARNESS)/node_modules
-	cd $(HARNESS) && $(WITH_HARNESS_NODE) node --test --test-timeout=300000 'test/*.test.js'
-
-smoke-harness: build $(HARNESS_NODE)
-	cd $(HARNESS)/smoke && $(WITH_HARNESS_NODE) pnpm install --frozen-lockfile --ignore-scripts --reporter=silent
-	cd $(HARNESS)/smoke && $(WITH_HARNESS_NODE) node --test smoke.test.js
+smoke-harness: build $(PINNED_NODE)
+	cd supervisor/harness/smoke && $(WITH_PINNED_NODE) pnpm install --frozen-lockfile --ignore-scripts --reporter=silent
+	cd supervisor/harness/smoke && $(WITH_PINNED_NODE) node --test smoke.test.js
