@@ -147,3 +147,19 @@ func TestListedTagsMustNotMove(t *testing.T) {
 	p.git("tag", "-fam", "release", "v1.1.0", first)
 	p.expect()
 }
+
+func TestEveryCheckFitsInOneReport(t *testing.T) {
+	p := newProject(t, files{
+		policyFile: "documents: {releaseChecklist: LIST.md, notice: N, support: S, releaseProcess: R}\n" +
+			"checklist: {harnessSmoke: smoke, readmeRecheck: README, copyrightHolder: holder}\n" +
+			"requiredText: {N: a}\ntags: {v1.0.0: abcdef0}\nversionFiles: V\nsourceFirst: true\n",
+		"LIST.md": checklist(" ", " ", " ", " "), "openspec/changes/one/x": "1", "README.md": gone, "LICENSE": apache, "CHANGELOG.md": "Soon.",
+	})
+	p.git("tag", "v1.2.0")
+	p.commit(nil)
+	p.write(files{"stray": ""})
+	p.expect("workspace-dirty", "origin-main-drift", "candidate-version-mismatch", "candidate-tag-already-created",
+		"existing-tag-missing-or-drifted", "readme-missing", "license-mismatch", "release-notes-pending", "notice-document-missing",
+		"support-policy-missing", "release-process-missing", "required-text-missing", "harness-smoke-pending", "readme-recheck-pending",
+		"copyright-holder-unconfirmed", "checklist-item-pending", "active-openspec-change", "source-first-release-boundary-mismatch")
+}

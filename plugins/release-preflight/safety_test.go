@@ -124,7 +124,7 @@ func TestRepositoryTextIsRedactedBoundedAndInert(t *testing.T) {
 	token := "ghp_" + strings.Repeat("aB3dE9", 6)
 	p := newProject(t, files{
 		policyFile: "documents: {releaseChecklist: LIST.md}\nbranch: x$(id)",
-		"LIST.md":  "- [ ] " + strings.Repeat("long ", 78) + token + strings.Repeat(" long", 20_000) + "\n",
+		"LIST.md":  "- [ ] " + strings.Repeat("long ", 70) + token + strings.Repeat(" long", 20_000) + "\n",
 	})
 	p.write(files{"a\n::error::forged": "", "b\x1b[2J\u202e\u009b": "", "c##[error]forged%0A\xff": "", "d-" + token: ""})
 	for _, format := range readiness.Formats {

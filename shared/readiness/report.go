@@ -23,10 +23,10 @@ const (
 
 // With these, the largest report stays under 24,000 bytes of JSON.
 const (
-	maxChecks      = 22
+	maxChecks      = 24
 	maxNameBytes   = 120
-	maxDetailBytes = 420
-	maxRemedyBytes = 280
+	maxDetailBytes = 380
+	maxRemedyBytes = 260
 )
 
 // A Report describes one moment, and authorises nothing.
