@@ -22,6 +22,7 @@ type parser struct {
 	host    *plugins.Host
 	limits  *astv1.Limits
 	silence time.Duration
+	patience int
 
 	process *launch.Process
 	// manifests are those that process holds.
@@ -29,7 +30,7 @@ type parser struct {
 }
 
 func newParser(host *plugins.Host, limits config.Limits) *parser {
-	return &parser{host: host, silence: parseSilence, limits: &astv1.Limits{
+	return &parser{host: host, silence: parseSilence, patience: maxParserLosses, limits: &astv1.Limits{
 		MaxTokensPerFile: limits.MaxAstTokensPerFile, MaxObservationsPerFile: limits.MaxAstObservationsPerFile,
 	}}
 }

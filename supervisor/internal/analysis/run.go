@@ -48,7 +48,7 @@ type run struct {
 func (a *Analyzer) newRun(scope []string) *run {
 	return &run{
 		Analyzer: a, scope: scope, previous: a.latest.Load(), actionsLeft: a.config.MaxActions,
-		withheld: map[*snapshot.File]bool{}, byPath: map[string]*snapshot.File{}, patience: maxParserLosses,
+		withheld: map[*snapshot.File]bool{}, byPath: map[string]*snapshot.File{}, patience: a.parser.patience,
 	}
 }
 
