@@ -64,11 +64,6 @@ func (a *Analyzer) Latest() (*snapshot.Snapshot, error) {
 // Analyze reads the files and folders in scope, or everything if it is empty. If ctx ends, it returns
 // what it has, with Coverage.Interrupted set and no error. Calls take turns.
 func (a *Analyzer) Analyze(ctx context.Context, scope []string) (*snapshot.Snapshot, error) {
-	return a.AnalyzeFrom(ctx, a.source, scope)
-}
-
-// AnalyzeFrom is Analyze with another source of files than the session's.
-func (a *Analyzer) AnalyzeFrom(ctx context.Context, source Source, scope []string) (*snapshot.Snapshot, error) {
 	scope, err := a.cleanScope(scope)
 	if err != nil {
 		return nil, err
@@ -82,7 +77,7 @@ func (a *Analyzer) AnalyzeFrom(ctx context.Context, source Source, scope []strin
 
 	for attempt := 1; ; attempt++ {
 		r := a.newRun(scope)
-		err := r.execute(ctx, source)
+		err := r.execute(ctx)
 		interrupted := err != nil && ctx.Err() != nil
 		if err == nil || interrupted {
 			return a.keep(r.snapshot(interrupted)), nil

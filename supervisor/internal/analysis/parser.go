@@ -19,9 +19,9 @@ const maxInterests = 256
 
 // A parser is the session's AST plugin, through all its restarts.
 type parser struct {
-	host    *plugins.Host
-	limits  *astv1.Limits
-	silence time.Duration
+	host     *plugins.Host
+	limits   *astv1.Limits
+	silence  time.Duration
 	patience int
 
 	process *launch.Process

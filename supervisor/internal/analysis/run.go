@@ -60,10 +60,10 @@ func (r *run) step() bool {
 	return r.actionsLeft >= 0
 }
 
-func (r *run) execute(ctx context.Context, source Source) error {
+func (r *run) execute(ctx context.Context) error {
 	r.step() // the configuration allows at least this one
 	r.mayParse = r.step()
-	if err := r.readAndParse(ctx, source); err != nil {
+	if err := r.readAndParse(ctx); err != nil {
 		return err
 	}
 	r.sortFiles()
@@ -71,7 +71,7 @@ func (r *run) execute(ctx context.Context, source Source) error {
 }
 
 // readAndParse starts both plugins at once, and parses files as they arrive.
-func (r *run) readAndParse(ctx context.Context, source Source) error {
+func (r *run) readAndParse(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	batches := make(chan []*snapshot.File, queuedBatches)
 	learnInterests := sync.OnceValue(func() (err error) {
@@ -86,7 +86,7 @@ func (r *run) readAndParse(ctx context.Context, source Source) error {
 	})
 	group.Go(func() error {
 		defer close(batches)
-		err := source.Scan(ctx, r.scanRequest(), func(response *readerv1.ScanResponse) error {
+		err := r.source.Scan(ctx, r.scanRequest(), func(response *readerv1.ScanResponse) error {
 			if err := learnInterests(); err != nil {
 				return err
 			}

@@ -8,12 +8,15 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"repoatlas/contracts/capability"
 	"repoatlas/contracts/gen/readerv1"
 	"repoatlas/shared/launch"
 	"repoatlas/shared/refusal"
 	"repoatlas/supervisor/internal/plugins"
+	"repoatlas/supervisor/internal/safetext"
 )
 
 // A Source lists, reads and redacts the workspace.
@@ -70,6 +73,9 @@ func explain(ctx context.Context, process *launch.Process, err error) error {
 			process.Stop()
 		}
 		return refused
+	}
+	if failure := status.Convert(err); failure.Code() == codes.InvalidArgument { // the reader's word for a bad scope
+		return refusal.BadInput("scope-invalid", clipName(safetext.Line(failure.Message())), "name files or folders that exist inside the workspace")
 	}
 	err = process.Explain(err)
 	if errors.Is(err, context.Canceled) && ctx.Err() == nil {

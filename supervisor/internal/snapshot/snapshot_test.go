@@ -6,8 +6,6 @@ import (
 	"reflect"
 	"testing"
 	"unicode/utf8"
-
-	"pgregory.net/rapid"
 )
 
 func textFile(path, text string) *File {
@@ -98,10 +96,10 @@ func TestUnderIsNotFooledByANeighbourWithTheSamePrefix(t *testing.T) {
 }
 
 func TestClipKeepsWholeCharacters(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		text, limit := rapid.String().Draw(t, "text"), rapid.IntRange(0, 40).Draw(t, "limit")
-		if got := Clip(text, limit); len(got) > limit || !utf8.ValidString(got) || len(text) <= limit && got != text {
-			t.Fatalf("got %q", got)
+	const text = "aé订😀z"
+	for limit := range len(text) + 2 {
+		if got := Clip(text, limit); len(got) > limit || !utf8.ValidString(got) || (len(text) <= limit) != (got == text) {
+			t.Errorf("at %d bytes: %q", limit, got)
 		}
-	})
+	}
 }
