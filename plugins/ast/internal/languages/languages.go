@@ -4,9 +4,11 @@ package languages
 import (
 	"repoatlas/plugins/ast/internal/language"
 	"repoatlas/plugins/ast/internal/languages/golang"
+	"repoatlas/plugins/ast/internal/languages/typescript"
 )
 
 // All is every language.
 var All = []*language.Language{
+	typescript.Language,
 	golang.Language,
 }

@@ -145,3 +145,8 @@ func (n Node) HasToken(text string) bool {
 	}
 	return false
 }
+
+// StartsLine reports whether n stands in the first column.
+func (n Node) StartsLine() bool {
+	return n.Exists() && (n.Start() == 0 || n.tree.Text[n.Start()-1] == '\n')
+}

@@ -1,0 +1,3 @@
+package typescript
+
+func rewrite(text []byte) []byte { return text }
