@@ -51,11 +51,11 @@ func (d *drawing) describeCycles(graph [][]step, noun string, name func(int) str
 	} else {
 		names[len(names)-1] = words("back")
 	}
-	opening := Count(len(largest), noun) + " import each other: "
+	opening := Count(len(largest), noun) + " import each other, as in "
 	if len(knots) > 1 {
-		opening = Count(len(knots), "group") + " of " + noun + "s import each other; in the largest, of " + Count(len(largest), noun) + ": "
+		opening = Count(len(knots), "group") + " of " + noun + "s import each other, the largest of " + number(len(largest)) + ", as in "
 	}
-	d.conclude(Cycle, snapshot.SyntaxConfirmed, words(opening).then(joined(names, " → ")), cited...)
+	d.conclude(Cycle, snapshot.SyntaxConfirmed, words("Cycles: "+opening).then(joined(names, " → ")), cited...)
 }
 
 // knotsOf returns the strongly connected components of more than one node, by Tarjan's algorithm.

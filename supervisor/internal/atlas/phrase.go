@@ -12,9 +12,9 @@ type Phrase []Span
 
 // A Span is a run of one kind.
 type Span struct {
-	Text string
+	Text string `json:"text"`
 	// Quoted marks a path, a symbol or a command.
-	Quoted bool
+	Quoted bool `json:"quoted,omitempty"`
 }
 
 func (p Phrase) String() string {

@@ -113,6 +113,8 @@ func writeAtlas(out io.Writer, drawn *atlas.Atlas, options analyzeOptions) (err 
 	switch options.format {
 	case "json":
 		err = render.JSON(out, drawn)
+	case "html":
+		err = render.HTML(out, drawn)
 	case "mermaid":
 		_, err = io.WriteString(out, render.Mermaid(drawn))
 	default:

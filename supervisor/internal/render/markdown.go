@@ -24,93 +24,100 @@ const (
 const (
 	maxNameRunes = 140
 	maxCitations = 2
+	// longCitation bytes of path leave no room on the line for a second one.
+	longCitation = 24
 )
+
+type section struct {
+	title  string
+	topics []atlas.Topic
+}
+
+const notCovered = "Not covered"
+
+var (
+	reading   = section{"Reading order", []atlas.Topic{atlas.Reading}}
+	entries   = section{"Entry points", []atlas.Topic{atlas.Entry}}
+	stack     = section{"Stack", []atlas.Topic{atlas.Stack}}
+	structure = section{"Structure", []atlas.Topic{atlas.Structure, atlas.Cycle}}
+	workflow  = section{"Build and test", []atlas.Topic{atlas.Workflow, atlas.Configuration}}
+
+	sections = map[Lead][]section{
+		Onboarding:   {reading, entries, stack, structure, workflow},
+		Architecture: {structure, entries, stack, reading, workflow},
+	}
+)
+
+func (s section) conclusions(a *atlas.Atlas) (conclusions []atlas.Conclusion) {
+	for _, topic := range s.topics {
+		conclusions = append(conclusions, a.About(topic)...)
+	}
+	return conclusions
+}
 
 // Markdown is the report for a person. It reads as well in a terminal as rendered.
 func Markdown(a *atlas.Atlas, lead Lead) string {
-	r := &report{atlas: a}
-	fmt.Fprintf(r, "# %s\n", prose(shorten(a.Project.Name)))
+	var out strings.Builder
+	fmt.Fprintf(&out, "# %s\n", prose(shorten(a.Project.Name)))
 	for _, about := range a.About(atlas.About) {
-		fmt.Fprintf(r, "\n%s\n", r.sentence(about))
+		fmt.Fprintf(&out, "\n%s\n", sentence(a, about))
 	}
-	if lead == Architecture {
-		if len(a.Areas) > 0 {
-			fmt.Fprintf(r, "\n```mermaid\n%s```\n", Mermaid(a))
+	if lead != Architecture {
+		lead = Onboarding
+	} else if len(a.Areas) > 0 {
+		fmt.Fprintf(&out, "\n```mermaid\n%s```\n", Mermaid(a))
+	}
+	for _, section := range sections[lead] {
+		for i, conclusion := range section.conclusions(a) {
+			if i == 0 {
+				fmt.Fprintf(&out, "\n## %s\n\n", section.title)
+			}
+			marker := "-"
+			if conclusion.Topic == atlas.Reading {
+				marker = fmt.Sprint(i+1, ".")
+			}
+			fmt.Fprintf(&out, "%s %s\n", marker, sentence(a, conclusion))
 		}
-		r.section("Structure", atlas.Structure, atlas.Cycle)
-		r.section("Entry points", atlas.Entry)
-		r.section("Stack", atlas.Stack)
-		r.section("Reading order", atlas.Reading)
-	} else {
-		r.section("Reading order", atlas.Reading)
-		r.section("Entry points", atlas.Entry)
-		r.section("Stack", atlas.Stack)
-		r.section("Structure", atlas.Structure, atlas.Cycle)
 	}
-	r.section("Build and test", atlas.Workflow, atlas.Configuration)
-	r.WriteString("\n## Not covered\n\n")
+	fmt.Fprintf(&out, "\n## %s\n\n", notCovered)
 	for _, limitation := range a.Limitations {
-		fmt.Fprintf(r, "- %s\n", phrase(limitation))
+		fmt.Fprintf(&out, "- %s\n", phrase(limitation))
 	}
-	return r.String()
+	return out.String()
 }
 
-type report struct {
-	strings.Builder
-	atlas *atlas.Atlas
+func sentence(a *atlas.Atlas, conclusion atlas.Conclusion) string {
+	if notes := notes(a, conclusion, prose); notes != nil {
+		return phrase(conclusion.Text) + " (" + strings.Join(notes, ", ") + ")"
+	}
+	return phrase(conclusion.Text)
 }
 
-func (r *report) section(title string, topics ...atlas.Topic) {
-	var conclusions []atlas.Conclusion
-	for _, topic := range topics {
-		conclusions = append(conclusions, r.atlas.About(topic)...)
-	}
-	if len(conclusions) == 0 {
-		return
-	}
-	fmt.Fprintf(r, "\n## %s\n\n", title)
-	for i, conclusion := range conclusions {
-		marker := "-"
-		switch conclusion.Topic {
-		case atlas.Reading:
-			marker = fmt.Sprint(i+1, ".")
-		case atlas.Cycle:
-			marker = "- Cycles:"
-		}
-		fmt.Fprintf(r, "%s %s\n", marker, r.sentence(conclusion))
-	}
-}
-
-// sentence ends a conclusion with where to check it, and its status unless that is certain.
-func (r *report) sentence(conclusion atlas.Conclusion) string {
-	var notes []string
+// notes give a conclusion's status, unless that is certain, and the first places at which to check it.
+func notes(a *atlas.Atlas, conclusion atlas.Conclusion, escape func(string) string) (notes []string) {
 	if conclusion.Status == snapshot.Inferred || conclusion.Status == snapshot.Unconfirmed {
 		notes = append(notes, string(conclusion.Status))
 	}
 	var files []string
 	for _, id := range conclusion.EvidenceIDs {
-		evidence := r.atlas.Cited(id)
-		namedAlready := slices.Contains(conclusion.Text, atlas.Span{Text: evidence.SourcePath, Quoted: true})
+		evidence := a.Cited(id)
+		file := evidence.SourcePath
+		namedAlready := slices.Contains(conclusion.Text, atlas.Span{Text: file, Quoted: true})
 		switch {
-		case len(files) == maxCitations || slices.Contains(files, evidence.SourcePath) || namedAlready && evidence.Line == 0:
+		case len(files) == maxCitations || slices.Contains(files, file) || namedAlready && evidence.Line == 0:
 			continue
-		case evidence.SourcePath == conclusion.Path:
-			return withNotes(conclusion, append(notes, evidence.Locator))
+		case file == conclusion.Path:
+			return append(notes, evidence.Locator)
 		case evidence.Line > 0:
-			notes = append(notes, prose(shorten(evidence.SourcePath))+fmt.Sprint(":", evidence.Line))
+			notes = append(notes, fmt.Sprint(escape(shorten(file)), ":", evidence.Line))
 		default:
-			notes = append(notes, prose(shorten(evidence.SourcePath)))
+			notes = append(notes, escape(shorten(file)))
 		}
-		files = append(files, evidence.SourcePath)
+		if files = append(files, file); len(file) > longCitation {
+			break
+		}
 	}
-	return withNotes(conclusion, notes)
-}
-
-func withNotes(conclusion atlas.Conclusion, notes []string) string {
-	if notes == nil {
-		return phrase(conclusion.Text)
-	}
-	return phrase(conclusion.Text) + " (" + strings.Join(notes, ", ") + ")"
+	return notes
 }
 
 func phrase(p atlas.Phrase) string {
