@@ -132,11 +132,12 @@ func (d *drawing) findProduct() {
 func productRole(snap *snapshot.Snapshot) snapshot.Role {
 	counts, commonest := map[snapshot.Role]int{}, snapshot.RoleSource
 	for _, file := range snap.Files {
-		if !file.IsCode() || file.Role == snapshot.RoleConfig {
-			continue
-		}
-		if file.Role == snapshot.RoleSource {
+		if file.Role == snapshot.RoleSource && file.IsCode() {
 			return snapshot.RoleSource
+		}
+		// Source in a language that we do not know still outvotes a few scripts.
+		if file.Role != snapshot.RoleSource && (!file.IsCode() || file.Role == snapshot.RoleConfig) {
+			continue
 		}
 		if counts[file.Role]++; counts[file.Role] > counts[commonest] {
 			commonest = file.Role

@@ -42,6 +42,7 @@ func (a *app) commands() []*cobra.Command {
 		a.changeCommand(),
 		a.serveCommand(),
 		a.preflightCommand(),
+		a.initCommand(),
 		a.doctorCommand(),
 	}
 }

@@ -11,6 +11,8 @@ import { Painter } from './paint.js'
 
 const flightMs = 280
 const dragPixels = 4
+// Tiles that are wider than tall hold more of a name.
+const tileAspect = 1.9
 
 export class TileMap {
   #frame = 0
@@ -50,9 +52,10 @@ export class TileMap {
     canvas.width = view.w * devicePixelRatio
     canvas.height = view.h * devicePixelRatio
     this.painter.pen.scale(devicePixelRatio, devicePixelRatio)
-    layOut(root, view.w, view.h)
+    layOut(root, view.w / tileAspect, view.h)
     Object.assign(this.scene, { root, view, hovered: null })
     this.#moveTo(view)
+    this.painter.paint(this.scene) // sizing the canvas has cleared it
   }
 
   /** @param {Tile} tile */

@@ -72,7 +72,7 @@ export function buildTree(data, shown) {
     const tile = tileAt(file.path)
     tile.file = index
     // Damped, so that one huge file does not hide a hundred small ones.
-    tile.weight = Math.min(file.bytes + 200, 200_000) ** 0.7 * (showings.source(file) ? 1 : 0.35)
+    tile.weight = Math.min(file.bytes + 400, file.code ? 200_000 : 20_000) ** 0.7 * (showings.source(file) ? 1 : 0.35)
   })
   data.areas.forEach(({ folder, shallow }, area) => {
     const tile = byPath.get(folder)

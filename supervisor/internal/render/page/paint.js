@@ -26,8 +26,8 @@ export class Painter {
     this.paper = colour('paper')
     this.ink = colour('ink')
     this.faint = colour('faint')
-    this.folder = dark ? '#ffffff0d' : '#1d23300d'
-    this.quiet = dark ? '#2a2f39' : '#fbfbfc'
+    this.folders = dark ? ['#232831', '#1a1e25'] : ['#e6e9ee', '#f2f4f7']
+    this.quiet = dark ? '#2f3540' : '#fafbfc'
     this.ramps = [ramp(214, 24), ...areaHues.map((hue) => ramp(hue, 62))]
     this.ties = [this.quiet, colour('indirect'), colour('used'), colour('direct'), colour('chosen')]
     /** The number of tiles in the last frame. */
@@ -41,7 +41,7 @@ export class Painter {
     pen.fillRect(0, 0, scene.view.w, scene.view.h)
     pen.textBaseline = 'middle'
     this.drawn = 0
-    this.#tile(scene, scene.root, scene.world)
+    this.#tile(scene, scene.root, scene.world, 0)
     if (scene.hovered?.parent) {
       const box = boxOf(scene.hovered, scene.world)
       pen.strokeStyle = this.ink
@@ -54,14 +54,15 @@ export class Painter {
    * @param {Scene} scene
    * @param {Tile} tile
    * @param {Box} box
+   * @param {number} depth
    */
-  #tile(scene, tile, box) {
+  #tile(scene, tile, box, depth) {
     const { pen } = this
     if (box.x > scene.view.w || box.y > scene.view.h || box.x + box.w < 0 || box.y + box.h < 0 || box.w * box.h < 1) return
     this.drawn++
     const open = tile.file < 0 && isOpen(tile, box)
     const gap = Math.min(tile.file < 0 ? 2 : 1, box.w / 6, box.h / 6)
-    pen.fillStyle = open ? this.folder : this.#fill(scene, tile)
+    pen.fillStyle = open ? this.folders[(depth + 1) % 2] : this.#fill(scene, tile)
     if (tile.parent) pen.fillRect(box.x, box.y, box.w - gap, box.h - gap)
     if (!open) {
       const dimmed = scene.root.tie !== Tie.none && tile.tie === Tie.none
@@ -71,7 +72,7 @@ export class Painter {
     }
     const inner = innerBox(tile, box)
     if (inner.y - box.y > headingHeight - 5) this.#label(tile.name, { ...box, h: inner.y - box.y }, '600 12px', this.ink)
-    for (const child of tile.children) this.#tile(scene, child, boxWithin(child, inner))
+    for (const child of tile.children) this.#tile(scene, child, boxWithin(child, inner), depth + 1)
   }
 
   /**
@@ -99,6 +100,7 @@ export class Painter {
     const room = box.x + box.w - 4 - left
     if (room < 26) return
     pen.font = `${size} system-ui, sans-serif`
+    if (pen.measureText(text).width > room) text = text.replace(/(?<=.)\.\w+$/, '')
     const width = pen.measureText(text).width
     const kept = Math.floor((text.length * (room - 9)) / width)
     if (width > room && kept < 4) return

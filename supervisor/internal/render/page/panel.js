@@ -107,12 +107,12 @@ export function fileView(data, chosen, { ties, used }, visit) {
   return [
     element('h3', file.path.slice(slash + 1)),
     element('small', facts.filter(Boolean).join(' · ')),
-    classed(element('div', figure('direct', direct, 'use it'), figure('indirect', indirect, 'through others'), figure('used', used, 'used by it')), 'figures'),
+    classed(element('div', figure('direct', direct, 'use it'), figure('indirect', indirect, 'indirectly'), figure('used', used, 'used by it')), 'figures'),
     ...(direct.length + indirect.length === 0 ? [element('small', 'No dependant was found. An import that is computed or unresolved could hide one.')] : []),
     ...(symbols.length ? [element('h2', 'Defines'), element('code', symbols.slice(0, 30).join(', '), symbols.length > 30 ? ', …' : '')] : []),
     ...fileList(data, 'Files that use it', direct.filter((index) => !isTest(index)), visit),
     ...fileList(data, 'Tests that use it', direct.filter(isTest), visit),
     ...fileList(data, 'Files that it uses', used, visit),
-    ...fileList(data, 'Dependants through others', indirect, visit),
+    ...fileList(data, 'Indirect dependants', indirect, visit),
   ]
 }
