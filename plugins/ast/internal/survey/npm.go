@@ -73,19 +73,23 @@ func (s *survey) packageManager(u *unit, manifest *document.Node) string {
 		u.uses(managerNames[name], packageManager, in(u.manifest, declared))
 		return name
 	}
+	if u.workspace != nil && u.workspace.manager != "" {
+		return u.workspace.manager
+	}
 	lock := s.nearest(u.Folder, lockFileOrder...)
 	if lock == "" {
 		return "npm"
 	}
 	name := lockFiles[path.Base(lock)]
-	if !u.Member {
-		u.uses(managerNames[name], packageManager, at(lock, 0))
-	}
+	u.uses(managerNames[name], packageManager, at(lock, 0))
 	return name
 }
 
 func (s *survey) npmCommands(u *unit, manifest *document.Node) {
 	manager := s.packageManager(u, manifest)
+	if own := s.workspaces[[2]string{"npm", u.Folder}]; own != nil {
+		own.manager = manager
+	}
 	for _, task := range usualTasks {
 		for _, name := range task.names {
 			script := manifest.Get("scripts", name)

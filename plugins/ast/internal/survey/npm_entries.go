@@ -46,6 +46,11 @@ func (s *survey) npmEntries(u *unit, manifest *document.Node) {
 
 // executable records a command. If its file only loads the real program, that is one too.
 func (s *survey) executable(u *unit, name string, declared *document.Node) {
+	// What a package installs as a command is part of the product, whatever its folder is called.
+	if _, aside := slices.BinarySearch(s.aside, u.file(declared.Text())); aside {
+		u.enter(program, name, u.file(declared.Text()), in(u.manifest, declared), false)
+		return
+	}
 	file, mapped := s.sourceOf(u, declared.Text())
 	if file != "" && !mapped {
 		u.enter(program, name, s.launchedBy(u, file), in(u.manifest, declared), true)

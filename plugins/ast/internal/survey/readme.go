@@ -56,14 +56,7 @@ func (s *survey) rootUnits() []*unit {
 }
 
 func (s *survey) readmePath() string {
-	for _, folder := range []string{".", ".github"} {
-		for _, pattern := range []string{"[Rr][Ee][Aa][Dd][Mm][Ee].md", "README.rst", "README.adoc", "README.markdown", "README.txt", "README"} {
-			if found := s.matching(folder, pattern); found != nil {
-				return found[0]
-			}
-		}
-	}
-	return ""
+	return s.first(".", "README.md", "Readme.md", "readme.md", "README.MD", "README.rst", "README.adoc", "README.markdown", "README.txt", "README")
 }
 
 func (s *survey) guides() []*surveyv1.Statement {

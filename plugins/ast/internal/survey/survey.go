@@ -78,6 +78,7 @@ type survey struct {
 type unit struct {
 	*surveyv1.Package
 	manifest      string
+	workspace     *workspace // that lists it
 	stack         []*surveyv1.Technology
 	entries       []*surveyv1.Entry
 	commands      []*surveyv1.Command

@@ -10,6 +10,8 @@ import (
 
 // A workspace knows which folders its manifest lists.
 type workspace struct {
+	// manager is the npm package manager that the members share.
+	manager  string
 	folder   string
 	included *regexp.Regexp
 	excluded *regexp.Regexp
@@ -61,7 +63,9 @@ func (s *survey) enrol(u *unit) {
 		folder = path.Dir(folder)
 		key := [2]string{u.Ecosystem, folder}
 		if w := s.workspaces[key]; w != nil {
-			u.Member = w.lists(u.Folder)
+			if u.Member = w.lists(u.Folder); u.Member {
+				u.workspace = w
+			}
 			// What a member holds and the workspace does not list is a template or a sample.
 			if !u.Member && insideMember && u.Ecosystem == "npm" {
 				s.setAside(u)

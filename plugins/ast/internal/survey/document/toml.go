@@ -1,6 +1,8 @@
 package document
 
 import (
+	"errors"
+
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
@@ -25,7 +27,12 @@ func TOML(text []byte) (*Node, error) {
 		}
 	}
 	if parser.Error() != nil {
-		return nil, &SyntaxError{Format: "TOML"}
+		broken := &SyntaxError{Format: "TOML"}
+		// The highlight is a slice of the text, so its capacity tells where it starts.
+		if failure, ok := errors.AsType[*unstable.ParserError](parser.Error()); ok && failure.Highlight != nil {
+			broken.Line = reader.lines.At(cap(text) - cap(failure.Highlight))
+		}
+		return nil, broken
 	}
 	return root, reader.err
 }
