@@ -89,7 +89,7 @@ func TestAClickOnAFolderZoomsIn(t *testing.T) {
 	page.run(chromedp.MouseClickXY(x, y+28))
 	page.settle()
 	page.shows("#trail", "core", "1 file")
-	page.run(chromedp.Click("#trail button", chromedp.ByQuery))
+	page.run(chromedp.Click(chromedp.CSS("#trail button")))
 	page.settle()
 	page.shows("#trail", "4 files")
 }
@@ -172,7 +172,7 @@ func TestAFrameOfFiftyThousandFilesDrawsFewTiles(t *testing.T) {
 	most := 0
 	for range 8 {
 		most = max(most, evaluate[int](page, `+document.getElementById('map').dataset.tiles`))
-		page.run(input.DispatchMouseEvent(input.MouseWheel, x, y).WithDeltaY(-150))
+		page.run(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseWheel, x, y, func(wheel *input.DispatchMouseEventParams) { wheel.DeltaY = -150 }))
 		page.settle()
 	}
 	if most < 1000 || most > 20_000 {

@@ -60,7 +60,7 @@ func chromium(t *testing.T) string {
 func open(t *testing.T, html string) *tab {
 	t.Helper()
 	options := []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath(chromium(t)), chromedp.WindowSize(1440, 900), chromedp.WSURLReadTimeout(patience),
+		chromedp.ExecPath(chromium(t)), chromedp.WindowSize(1440, 900),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 	}
 	for _, flag := range []string{
@@ -80,7 +80,9 @@ func open(t *testing.T, html string) *tab {
 			t.Errorf("the page complained: %q", faults)
 		}
 	})
-	chromedp.ListenTarget(ctx, page.record)
+	if err := chromedp.Listen(ctx, page.record); err != nil {
+		t.Fatal(err)
+	}
 	page.run(chromedp.Navigate("file://" + plugintest.Folder(t, map[string]string{"page.html": html}) + "/page.html"))
 	return page
 }
@@ -106,17 +108,19 @@ func (p *tab) seen() (requests, faults []string) {
 	return p.requests, p.faults
 }
 
-func (p *tab) run(actions ...chromedp.Action) {
+func (p *tab) run(actions ...chromedp.Action[chromedp.Void]) {
 	p.t.Helper()
-	if err := chromedp.Run(p.ctx, actions...); err != nil {
+	if err := chromedp.Do(p.ctx, actions...); err != nil {
 		p.t.Fatal(err)
 	}
 }
 
-func evaluate[T any](p *tab, format string, args ...any) (value T) {
+func evaluate[T any](p *tab, format string, args ...any) T {
 	p.t.Helper()
-	awaited := func(params *runtime.EvaluateParams) *runtime.EvaluateParams { return params.WithAwaitPromise(true) }
-	p.run(chromedp.Evaluate(fmt.Sprintf(format, args...), &value, awaited))
+	value, err := chromedp.Run(p.ctx, chromedp.Evaluate[T](fmt.Sprintf(format, args...), chromedp.EvalAwaitPromise))
+	if err != nil {
+		p.t.Fatal(err)
+	}
 	return value
 }
 
