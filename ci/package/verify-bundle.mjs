@@ -29,4 +29,4 @@ await apply(ctx, {})
 const agent = { ctx, session: { header: { cwd: process.cwd() } } }
 const result = await tools.get('repo_atlas_analyze')?.execute({ start: 'direct' }, { agent, signal: new globalThis.AbortController().signal })
 await Promise.all(cleanups.map((cleanup) => cleanup()))
-assert.ok(result?.ok && result.rendering.includes('index.js'), result?.rendering)
+assert.ok(result?.ok && result.rendering.includes('main.go'), result?.rendering)

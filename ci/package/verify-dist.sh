@@ -36,14 +36,16 @@ ln -s "$product/bin/repoatlas" links/repoatlas
 export HOME="$scratch/home" PATH="$scratch/links:$PATH"
 unset XDG_CONFIG_HOME XDG_STATE_HOME
 
-echo '{"name": "sample", "version": "1.0.0", "main": "index.js"}' >sample/package.json
-echo 'import { greet } from "./greet.js"' >sample/index.js
-echo 'export function greet() {}' >sample/greet.js
 cd sample
+mkdir greet
+echo 'module sample' >go.mod
+printf 'package main\n\nimport "sample/greet"\n\nfunc main() { greet.Hello() }\n' >main.go
+printf 'package greet\n\nfunc Hello() {}\n' >greet/greet.go
+echo '## 1.0.0' >CHANGELOG.md
 git init -q
 
 repoatlas analyze --format json >../atlas.json || fail "the analysis failed"
-"$node" -e 'process.exit(require("../atlas.json").edges.some((e) => e.from === "index.js" && e.to === "greet.js") ? 0 : 1)' ||
+"$node" -e 'process.exit(require("../atlas.json").edges.some((e) => e.from === "main.go" && e.to === "greet") ? 0 : 1)' ||
 	fail "the analysis missed an import"
 if ! repoatlas doctor >../doctor.txt; then
 	if [ "${2:-}" = --offline ] || ! grep -q refused ../doctor.txt || grep -E '^[a-z-]+ .* refused' ../doctor.txt | grep -qv ' recipe '; then
