@@ -4,6 +4,7 @@ package languages
 import (
 	"repoatlas/plugins/ast/internal/language"
 	"repoatlas/plugins/ast/internal/languages/golang"
+	"repoatlas/plugins/ast/internal/languages/python"
 	"repoatlas/plugins/ast/internal/languages/typescript"
 )
 
@@ -11,4 +12,5 @@ import (
 var All = []*language.Language{
 	typescript.Language,
 	golang.Language,
+	python.Language,
 }
