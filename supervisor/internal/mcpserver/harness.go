@@ -79,6 +79,6 @@ type stateResult struct {
 func (s *server) addStateMethod() error {
 	return mcp.AddReceivingCustomMethod(s.mcp, harness.StateMethod,
 		func(context.Context, *mcp.ServerSession, *stateParams) (*stateResult, error) {
-			return &stateResult{State: harness.State{OpenProposals: s.session.HasOpenProposals()}}, nil
+			return &stateResult{State: harness.State{OpenProposals: s.session.Changes.HasOpen()}}, nil
 		})
 }

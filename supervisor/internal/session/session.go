@@ -72,9 +72,6 @@ func Open(options Options) (*Session, error) {
 	return s, nil
 }
 
-// HasOpenProposals reports whether ending the session would strand a change.
-func (s *Session) HasOpenProposals() bool { return s.Changes.HasOpen() }
-
 // Close ends every plugin. Worktrees stay.
 func (s *Session) Close() {
 	s.Plugins.Close()
