@@ -101,6 +101,8 @@ func roleOfFolders(folders string) Role {
 		case inSource:
 		case strings.HasSuffix(folder, "-tests") || strings.HasSuffix(folder, "_tests"):
 			found = RoleTest
+		case strings.HasPrefix(folder, "perf-") || strings.HasSuffix(folder, "-benchmarks") || strings.HasSuffix(folder, "-bench"):
+			found = RoleTooling
 		case strings.HasPrefix(folder, "template-"):
 			found = RoleExample
 		default:
