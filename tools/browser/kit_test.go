@@ -94,7 +94,7 @@ func (p *tab) record(event any) {
 	case *network.EventRequestWillBeSent:
 		p.requests = append(p.requests, event.Request.URL)
 	case *runtime.EventExceptionThrown:
-		p.faults = append(p.faults, event.ExceptionDetails.Error())
+		p.faults = append(p.faults, fmt.Sprintf("%s %+v", event.ExceptionDetails.Text, event.ExceptionDetails.Exception))
 	case *log.EventEntryAdded:
 		if event.Entry.Level == log.LevelError {
 			p.faults = append(p.faults, event.Entry.Text)

@@ -84,9 +84,21 @@ func (d *drawing) describeArea(area Area, strongest snapshot.Edge) {
 	}
 	var used []string
 	for _, use := range head(area.Uses, 3) {
-		used = append(used, d.Areas[use.Area].Label())
+		used = append(used, d.shortLabel(use.Area))
 	}
 	d.conclude(Structure, snapshot.SyntaxConfirmed, text.then(words("; uses "), quotedList(used)), d.citeEdge(strongest)).Path = area.Folder
+}
+
+// shortLabel is an area's last folder alone, unless another area ends alike.
+func (d *drawing) shortLabel(i int) string {
+	area := d.Areas[i]
+	area.Folder = path.Base(area.Folder)
+	for j, other := range d.Areas {
+		if j != i && path.Base(other.Folder) == area.Folder {
+			return d.Areas[i].Label()
+		}
+	}
+	return area.Label()
 }
 
 func clipWords(text string, limit int) string {

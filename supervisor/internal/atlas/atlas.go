@@ -9,8 +9,10 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"repoatlas/contracts/gen/surveyv1"
 	"repoatlas/supervisor/internal/snapshot"
@@ -158,11 +160,11 @@ var stackHeadings = []struct {
 	kind    surveyv1.TechnologyKind
 	heading string
 }{
-	{surveyv1.TechnologyKind_TECHNOLOGY_KIND_LANGUAGE, "Written in "},
-	{surveyv1.TechnologyKind_TECHNOLOGY_KIND_FRAMEWORK, "Built on "},
-	{surveyv1.TechnologyKind_TECHNOLOGY_KIND_PACKAGE_MANAGER, "Packages by "},
-	{surveyv1.TechnologyKind_TECHNOLOGY_KIND_BUILD, "Built with "},
-	{surveyv1.TechnologyKind_TECHNOLOGY_KIND_TEST, "Tested with "},
+	{surveyv1.TechnologyKind_TECHNOLOGY_KIND_LANGUAGE, "Languages: "},
+	{surveyv1.TechnologyKind_TECHNOLOGY_KIND_FRAMEWORK, "Frameworks: "},
+	{surveyv1.TechnologyKind_TECHNOLOGY_KIND_PACKAGE_MANAGER, "Package managers: "},
+	{surveyv1.TechnologyKind_TECHNOLOGY_KIND_BUILD, "Build tools: "},
+	{surveyv1.TechnologyKind_TECHNOLOGY_KIND_TEST, "Test tools: "},
 }
 
 func (d *drawing) stack() {
@@ -172,15 +174,30 @@ func (d *drawing) stack() {
 		var cited []string
 		for _, used := range d.facts.Stack {
 			if used.Kind == group.kind && len(names) < mostOfKind {
-				names, cited = append(names, used.Name), append(cited, d.citePlace(used.Place))
+				names, cited = append(names, used.Name), append(cited, d.citePlace(d.bestExample(used)))
 			}
 		}
 		if names != nil {
 			d.Project.TechStack = append(d.Project.TechStack, names...)
-			d.conclude(Stack, snapshot.Confirmed, words(group.heading+listed(names)), cited...)
+			d.conclude(Stack, snapshot.Confirmed, words(group.heading+strings.Join(names, ", ")), cited...)
 		}
 	}
 	d.mostImported()
+}
+
+// bestExample shows a language by its most central file, and anything else where it is declared.
+func (d *drawing) bestExample(used *surveyv1.Technology) *surveyv1.Place {
+	best := d.Snapshot.File(used.Place.GetPath())
+	if best == nil || used.Kind != surveyv1.TechnologyKind_TECHNOLOGY_KIND_LANGUAGE {
+		return used.Place
+	}
+	extension := path.Ext(best.Path)
+	for i, file := range d.Snapshot.Files {
+		if d.weight[i] > d.weight[best.Index] && strings.HasSuffix(file.Path, extension) {
+			best = file
+		}
+	}
+	return &surveyv1.Place{Path: best.Path}
 }
 
 // mostImported names the third-party packages that the most product files import.
@@ -214,7 +231,7 @@ func (d *drawing) mostImported() {
 		names, cited = append(names, used.link.Target), append(cited, d.cite(d.Snapshot.ImportEvidence(used.first, used.link)))
 	}
 	if names != nil {
-		d.conclude(Stack, snapshot.SyntaxConfirmed, words("Imports most: ").then(quotedList(names)), cited...)
+		d.conclude(Stack, snapshot.SyntaxConfirmed, words("Most imported: ").then(quotedList(names)), cited...)
 	}
 }
 

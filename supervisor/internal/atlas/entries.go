@@ -16,7 +16,7 @@ const (
 	library     = surveyv1.EntryKind_ENTRY_KIND_LIBRARY
 	subpath     = surveyv1.EntryKind_ENTRY_KIND_SUBPATH
 
-	maxEntries = 6
+	maxEntries = 8
 	// maxMeasured bounds the entry points whose reach is walked.
 	maxMeasured = 64
 )
@@ -29,6 +29,8 @@ type entryPoint struct {
 	name     string
 	status   snapshot.Status
 	evidence *surveyv1.Place
+	// launcher marks a script that only loads the entry point before it.
+	launcher bool
 	// reach is the share of the product's weight that the file leads to.
 	reach, score float64
 }
@@ -44,23 +46,23 @@ func (d *drawing) entryPoints() []*entryPoint {
 	d.rank(found)
 
 	var chief []*entryPoint
-	others := map[surveyv1.EntryKind][]*entryPoint{}
+	others, seen := map[surveyv1.EntryKind][]*entryPoint{}, map[*snapshot.File]bool{}
 	for _, e := range found {
 		switch {
-		case slices.Contains(d.Project.Entries, e.file.Path):
+		case seen[e.file] || e.score < 0:
 		case len(chief) < maxEntries && e.score >= found[0].score/8:
 			chief, d.Project.Entries = append(chief, e), append(d.Project.Entries, e.file.Path)
 			d.conclude(Entry, e.status, quote("%s: ", e.file.Path).then(e.role), d.citePlace(e.evidence)).Path = e.file.Path
+		case e.launcher:
 		case e.kind == application:
 			others[program] = append(others[program], e)
 		default:
 			others[e.kind] = append(others[e.kind], e)
 		}
+		seen[e.file] = true
 	}
 	d.describeOthers("more program", others[program])
-	if len(d.Packages) <= maxAreas {
-		d.describeOthers("more export", others[subpath])
-	}
+	d.describeOthers("more export", others[subpath])
 	return chief
 }
 
@@ -90,8 +92,8 @@ func (d *drawing) declaredEntries() (found []*entryPoint) {
 		switch e.kind {
 		case program:
 			e.role = quote("the %s command", e.name)
-			if last := len(found) - 1; last >= 0 && found[last].kind == program && found[last].name == e.name && found[last].evidence.GetPath() == e.evidence.GetPath() {
-				e.role = quote("launcher of the %s command", e.name)
+			if last := len(found) - 1; last >= 0 && found[last].kind == program && found[last].name == e.name && found[last].status == snapshot.Inferred {
+				e.role, e.launcher = quote("launcher of the %s command", e.name), true
 			}
 		case application:
 			e.role, e.name = words(declared.Name), declared.Path
@@ -123,11 +125,23 @@ func (d *drawing) programs(declared []*entryPoint) (found []*entryPoint) {
 			continue
 		}
 		found = append(found, &entryPoint{
-			file: file, kind: program, name: file.Path, role: words("a program starts here"), status: snapshot.SyntaxConfirmed,
+			file: file, kind: program, name: file.Path, role: quote("the %s program starts here", d.programName(file)), status: snapshot.SyntaxConfirmed,
 			evidence: &surveyv1.Place{Path: file.Path, Line: file.MainLine},
 		})
 	}
 	return found
+}
+
+// programName is the folder's name where the file is only called main, and else the file's.
+func (d *drawing) programName(file *snapshot.File) string {
+	stem := strings.TrimSuffix(path.Base(file.Path), path.Ext(file.Path))
+	if path.Ext(file.Path) != ".go" && strings.Trim(stem, "_") != "main" {
+		return stem
+	}
+	if folder := strings.TrimSuffix(file.Dir(), "/src"); folder != "." && folder != "src" {
+		return path.Base(folder)
+	}
+	return d.Project.Name
 }
 
 var (
@@ -203,7 +217,7 @@ func (d *drawing) conventionalEntries() (found []*entryPoint) {
 // rank puts first what leads to the most of the product, and what bears the project's name.
 func (d *drawing) rank(found []*entryPoint) {
 	measured := 0
-	for _, e := range found {
+	for i, e := range found {
 		share, central := 0.0, false
 		if owner := d.owner[e.file.Index]; owner >= 0 {
 			p := d.Packages[owner]
@@ -214,14 +228,20 @@ func (d *drawing) rank(found []*entryPoint) {
 			measured, e.reach = measured+1, d.reach(e.file)
 		}
 		switch {
-		case e.kind == subpath:
+		case e.launcher:
+			e.score = found[i-1].score
+		case e.kind == subpath && central:
 			e.score = d.weight[e.file.Index] / 1000
+		case e.kind == subpath:
+			e.score = -1 // not worth a mention
 		case e.kind == library && central:
 			e.score = 0.1 + 1.1*e.reach
 		case e.kind == library:
 			e.score = share / 4
 		case central || strings.HasPrefix(e.file.Path, "apps/") || d.namesProject(e.name):
-			e.score = 0.2 + e.reach
+			if e.score = 0.2 + e.reach; e.kind == program && !central {
+				e.score += 0.2 // a monorepo's command is its product, though plugins may hide what it reaches
+			}
 		default:
 			e.score = 0.1 + e.reach*0.9
 		}

@@ -54,15 +54,16 @@ func causes(coverage *snapshot.Coverage, incomplete bool) Phrase {
 		case len(parts) == mostNamed:
 			others += cause.Count
 		default:
-			part := words(number(cause.Count) + " " + strings.ReplaceAll(cause.Cause, "-", " "))
+			part := words(strings.ReplaceAll(cause.Cause, "-", " ") + " (" + number(cause.Count))
 			if incomplete && len(cause.SamplePaths) > 0 {
-				part = part.then(quote(" (%s)", cause.SamplePaths[0]))
+				part = part.then(quote(", such as %s", cause.SamplePaths[0]))
 			}
+			part = part.then(words(")"))
 			parts = append(parts, part)
 		}
 	}
 	if others > 0 {
-		parts = append(parts, words(number(others)+" for other causes"))
+		parts = append(parts, words("other causes ("+number(others)+")"))
 	}
 	return joined(parts, ", ")
 }
@@ -70,11 +71,16 @@ func causes(coverage *snapshot.Coverage, incomplete bool) Phrase {
 // hiddenEdges counts the imports that could not be followed, with an example from the product.
 func (d *drawing) hiddenEdges() Phrase {
 	coverage := &d.Snapshot.Coverage
-	if coverage.UnresolvedImports+coverage.ComputedImports == 0 {
+	var counts []string
+	for i, count := range []int{coverage.UnresolvedImports, coverage.ComputedImports} {
+		if count > 0 {
+			counts = append(counts, Count(count, []string{"unresolved import", "computed import"}[i]))
+		}
+	}
+	if counts == nil {
 		return nil
 	}
-	text := words("Edges may be missing for " + Count(coverage.UnresolvedImports, "unresolved import") + " and " +
-		Count(coverage.ComputedImports, "computed import"))
+	text := words("Edges may be missing for " + strings.Join(counts, " and "))
 	for i, file := range d.Snapshot.Files {
 		for j := 0; d.product[i] && j < len(file.Links); j++ {
 			if link := &file.Links[j]; link.Kind == snapshot.LinkUnresolved {

@@ -61,15 +61,6 @@ func quotedList(names []string) Phrase {
 	return joined(parts, ", ")
 }
 
-// listed gives "a, b and c".
-func listed(names []string) string {
-	last := len(names) - 1
-	if last == 0 {
-		return names[0]
-	}
-	return strings.Join(names[:last], ", ") + " and " + names[last]
-}
-
 // Count gives "1 file" and "1,200 files".
 func Count(n int, noun string) string {
 	if n != 1 {

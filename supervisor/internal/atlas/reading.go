@@ -1,7 +1,6 @@
 package atlas
 
 import (
-	"cmp"
 	"math"
 	"path"
 	"slices"
@@ -11,21 +10,27 @@ import (
 )
 
 const (
-	maxReading      = 10
-	maxReadEntries  = 2
-	maxReadNames    = 3
-	sameFolderDecay = 0.85
+	maxReading     = 10
+	maxReadEntries = 2
+	// spineSteps are taken straight down from the chief entry point, before anything is chosen for its own worth.
+	spineSteps = 3
+	// Each file that is chosen makes the rest of its folder worth this much less.
+	sameFolderDecay = 0.9
 )
 
 // plumbing names files and folders that everything imports, and that say little about a design.
 var plumbing = strings.Fields(`util utils helper helpers common shared compat constant constants const consts error errors
-	exception exceptions log logs logger loggers logging types typing typings strings version debug macros ui icons`)
+	exception exceptions log logs logger loggers logging types typing typings strings version debug macros icons testing`)
+
+var wordBreaks = strings.NewReplacer("-", ".", "_", ".")
 
 // A route is a reading order in the making.
 type route struct {
 	*drawing
-	// worth is how much each file is worth a newcomer's time.
-	worth  []float64
+	// substance is how much of the design a file could hold, judged by itself alone.
+	substance []float64
+	// depth is how much of the product lies in a file and a few steps below it.
+	depth  []float64
 	chosen []*snapshot.File
 }
 
@@ -35,24 +40,17 @@ func (d *drawing) readingOrder(entries []*entryPoint) {
 	for _, guide := range head(d.facts.Guides, 2) {
 		d.recommend(guide.Place.Path, snapshot.Confirmed, words(guide.Text), d.citePlace(guide.Place))
 	}
+	r := newRoute(d)
 	entries = startingPoints(entries)
-	r := &route{drawing: d, worth: d.worthFrom(entries)}
 	for _, e := range entries {
 		r.chosen = append(r.chosen, e.file)
 		d.recommend(e.file.Path, e.status, e.role, d.citePlace(e.evidence))
 	}
-	for len(r.chosen) < maxReading {
-		next := r.next()
-		if next == nil {
-			break
-		}
-		r.explain(next)
-		r.chosen = append(r.chosen, next)
-		for _, sibling := range d.Snapshot.Under(next.Dir()) {
-			if sibling.Dir() == next.Dir() {
-				r.worth[sibling.Index] *= sameFolderDecay
-			}
-		}
+	pending := r.choose(r.worth())
+	for len(pending) > 0 {
+		i := r.next(pending)
+		r.explain(pending[i])
+		r.chosen, pending = append(r.chosen, pending[i]), slices.Delete(pending, i, i+1)
 	}
 }
 
@@ -64,50 +62,113 @@ func (d *drawing) recommend(file string, status snapshot.Status, reason Phrase, 
 // startingPoints are the chief entry point, and those that lead to about as much.
 func startingPoints(entries []*entryPoint) (starts []*entryPoint) {
 	for i, e := range entries {
-		if i == 0 || len(starts) < maxReadEntries && e.reach > 0 && e.reach >= entries[0].reach/2 {
+		if i == 0 || len(starts) < maxReadEntries && !e.launcher && e.reach > 0 && e.score >= entries[0].score/2 && !isShim(e.file) {
 			starts = append(starts, e)
 		}
 	}
 	return starts
 }
 
-// worthFrom blends a file's centrality with how much of the entry points' work ends up in it.
-func (d *drawing) worthFrom(entries []*entryPoint) []float64 {
-	flow := d.flowFrom(entries)
-	highest := max(slices.Max(append(flow, 0)), math.SmallestNonzeroFloat64)
-	worth := make([]float64, len(flow))
+func isShim(file *snapshot.File) bool { return path.Base(file.Path) == "__main__.py" }
+
+func newRoute(d *drawing) *route {
+	r := &route{drawing: d, substance: make([]float64, len(d.product)), depth: make([]float64, len(d.product))}
 	for i, file := range d.Snapshot.Files {
 		if d.product[i] && file.Parsed {
-			worth[i] = d.weight[i] * math.Pow(0.002+flow[i]/highest, 0.3) * substance(file)
+			r.substance[i] = substance(file)
+			if word, _, _ := strings.Cut(wordBreaks.Replace(path.Base(file.Path)), "."); d.namesProject(word) {
+				r.substance[i] *= 1.8
+			}
 		}
 	}
-	return worth
+	for range 3 {
+		deeper := make([]float64, len(r.depth))
+		for i, needs := range d.needs {
+			squares := 0.0
+			for _, n := range needs {
+				squares += r.strength(n) * r.depth[n.file.Index] * r.depth[n.file.Index]
+			}
+			deeper[i] = d.weight[i]*r.substance[i] + 0.6*math.Sqrt(squares)
+		}
+		r.depth = deeper
+	}
+	return r
 }
 
-// flowFrom walks down the dependencies, preferring weighty files from which many names are taken.
-func (d *drawing) flowFrom(entries []*entryPoint) []float64 {
+// substance holds plumbing, settings, widgets and files of types alone against a file.
+func substance(file *snapshot.File) float64 {
+	var types, all float64
+	for i := range file.Declarations {
+		if d := &file.Declarations[i]; d.Container == "" || d.Kind == "method" {
+			size := float64(d.End - d.Start)
+			if all += size; isType(d) {
+				types += size
+			}
+		}
+	}
+	value := 1 - 0.5*types/max(all, 1)
+	if file.CallCount == 0 && all > 0 {
+		value = 0.4
+	}
+	folder, name := path.Split(strings.ToLower(file.Path))
+	stem, _, _ := strings.Cut(strings.TrimPrefix(name, "_"), ".")
+	if slices.Contains(plumbing, stem) || strings.Contains(name, ".d.") || strings.HasSuffix(stem, "exception") || strings.HasSuffix(stem, "utils") {
+		value *= 0.2
+	}
+	for segment := range strings.SplitSeq(folder, "/") {
+		switch {
+		case slices.Contains(plumbing, segment), segment == "ui" && strings.HasSuffix(name, "sx"):
+			return value * 0.3
+		case segment == "config":
+			return value * 0.5
+		}
+	}
+	return value
+}
+
+func isType(d *snapshot.Declaration) bool { return d.Kind == "type" || d.Kind == "interface" }
+
+// strength is 1 for a call, and less for a tie that only names something, or that is gone at run time.
+func (r *route) strength(n need) float64 {
+	from := r.Snapshot.Files[n.arc.From]
+	switch {
+	case n.arc.Use >= 0 && from.Uses[n.arc.Use].Kind == snapshot.UseCall:
+		return 1
+	case n.arc.Link >= 0 && from.Links[n.arc.Link].TypeOnly:
+		return 0.15
+	}
+	return 0.5
+}
+
+// pull is how strongly a reader of one file is drawn on to another.
+func (r *route) pull(n need) float64 {
+	i := n.file.Index
+	return r.strength(n) * math.Pow(float64(n.arc.Names)+1, 0.25) * r.depth[i] * r.depth[i] * r.substance[i]
+}
+
+// flow follows readers down from the entry points, and says how many of them pass through each file.
+func (r *route) flow() []float64 {
 	const steps, kept = 8, 0.85
-	total, current := make([]float64, len(d.product)), make([]float64, len(d.product))
-	for _, e := range entries {
-		current[e.file.Index] = 1
+	total, current := make([]float64, len(r.product)), make([]float64, len(r.product))
+	for _, file := range r.chosen {
+		current[file.Index] = 1 / float64(len(r.chosen))
 	}
-	pull := func(n need) float64 {
-		return math.Sqrt(float64(n.arc.Names)+0.5) * d.weight[n.file.Index] * float64(1+len(d.needs[n.file.Index]))
-	}
+	var pulls []float64
 	for range steps {
 		next := make([]float64, len(current))
 		for from, amount := range current {
-			if amount < 1e-6 {
+			if amount < 1e-5 {
 				continue
 			}
-			sum := 0.0
-			for _, n := range d.needs[from] {
-				sum += pull(n)
+			sum := math.SmallestNonzeroFloat64
+			pulls = pulls[:0]
+			for i, n := range r.needs[from] {
+				pulls = append(pulls, r.pull(n))
+				sum += pulls[i]
 			}
-			for _, n := range d.needs[from] {
-				share := kept * amount * pull(n) / sum
-				next[n.file.Index] += share
-				total[n.file.Index] += share
+			for i, n := range r.needs[from] {
+				next[n.file.Index] += kept * amount * pulls[i] / sum
+				total[n.file.Index] += kept * amount * pulls[i] / sum
 			}
 		}
 		current = next
@@ -115,131 +176,69 @@ func (d *drawing) flowFrom(entries []*entryPoint) []float64 {
 	return total
 }
 
-// substance holds plumbing, declarations alone and very short files against a file.
-func substance(file *snapshot.File) float64 {
-	const fullBytes = 6000
-	value := math.Pow(min(float64(len(file.Text))/fullBytes, 1), 0.25)
-	if strings.Contains(file.Path, ".d.") {
-		value *= 0.2
-	}
-	folder, name := path.Split(strings.ToLower(file.Path))
-	stem, _, _ := strings.Cut(strings.TrimPrefix(name, "_"), ".")
-	if slices.Contains(plumbing, stem) || strings.HasSuffix(stem, "exception") || strings.HasSuffix(stem, "utils") {
-		value *= 0.25
-	}
-	for segment := range strings.SplitSeq(folder, "/") {
-		if slices.Contains(plumbing, segment) {
-			return value * 0.35
+// worth blends a file's centrality with its nearness to the entry points, and favours files that
+// hold others together over those that are only leaned on.
+func (r *route) worth() []float64 {
+	const fullBytes = 3000
+	worth := r.flow()
+	for i, file := range r.Snapshot.Files {
+		if r.substance[i] == 0 {
+			worth[i] = 0
+			continue
+		}
+		worth[i] = math.Pow(0.001+worth[i], 0.3) * r.weight[i] * r.substance[i] * math.Pow(float64(1+len(r.needs[i])), 0.15) *
+			math.Sqrt(min(float64(len(file.Text))/fullBytes, 1))
+		if slices.ContainsFunc(r.chosen, func(entry *snapshot.File) bool { return entry.Dir() == file.Dir() }) {
+			worth[i] *= 1.8
 		}
 	}
-	return value
+	return worth
 }
 
-// next prefers a file that one already read depends on, and most of all the last one.
-func (r *route) next() *snapshot.File {
-	const unconnected, connected, following = 0.45, 1.0, 1.15
-	closeness := map[int]float64{}
-	for i, from := range r.chosen {
-		for _, n := range r.needs[from.Index] {
-			if closeness[n.file.Index] = connected; i == len(r.chosen)-1 {
-				closeness[n.file.Index] = following
+// choose returns the spine, and then the worthiest files.
+func (r *route) choose(worth []float64) []*snapshot.File {
+	picked := slices.Clone(r.chosen)
+	for i, at := range r.chosen {
+		for range spineSteps - i {
+			// The spine ends where little of the product lies below it.
+			least := r.reach(at) / 2
+			at = r.strongest(at, func(file *snapshot.File) bool { return !slices.Contains(picked, file) && r.substance[file.Index] > 0.3 })
+			if at == nil || r.reach(at) <= least || r.depth[at.Index] < slices.Max(r.depth)/4 {
+				break
+			}
+			picked = append(picked, at)
+		}
+	}
+	for _, file := range picked {
+		worth[file.Index] = 0
+	}
+	for len(picked) < maxReading && len(worth) > 0 && slices.Max(worth) > 0 {
+		best := r.Snapshot.Files[slices.Index(worth, slices.Max(worth))]
+		picked, worth[best.Index] = append(picked, best), 0
+		for _, sibling := range r.Snapshot.Under(best.Dir()) {
+			if sibling.Dir() == best.Dir() {
+				worth[sibling.Index] *= sameFolderDecay
 			}
 		}
 	}
-	for _, read := range r.chosen {
-		r.worth[read.Index] = 0
-	}
-	var best *snapshot.File
+	return picked[len(r.chosen):]
+}
+
+// strongest returns the wanted file that draws a reader on most and leads on furthest, or nil.
+func (r *route) strongest(from *snapshot.File, wanted func(*snapshot.File) bool) (best *snapshot.File) {
 	highest := 0.0
-	for i, worth := range r.worth {
-		if worth > highest/following {
-			if score := worth * cmp.Or(closeness[i], unconnected); score > highest {
-				best, highest = r.Snapshot.Files[i], score
-			}
+	for _, n := range r.needs[from.Index] {
+		if pull := r.pull(n) * float64(1+len(r.needs[n.file.Index])); pull > highest && wanted(n.file) {
+			best, highest = n.file, pull
 		}
 	}
 	return best
 }
 
-// explain says what a file defines, and who needs it.
-func (r *route) explain(file *snapshot.File) {
-	var parts []Phrase
-	var names, cited []string
-	for _, declaration := range r.chiefDeclarations(file) {
-		names = append(names, declaration.Name)
-		if cited == nil {
-			cited = append(cited, r.cite(r.Snapshot.DeclarationEvidence(file, declaration)))
-		}
-	}
-	if names != nil {
-		parts = append(parts, words("defines ").then(quotedList(names)))
-	}
-	users := r.users(file)
-	switch by, found := r.readUser(file); {
-	case found && users > 1:
-		parts = append(parts, quote("used by %s and ", r.shortName(by)).then(words(Count(users-1, "other file"))))
-		cited = append(cited, r.citeNeed(by))
-	case found:
-		parts, cited = append(parts, quote("used by %s", r.shortName(by))), append(cited, r.citeNeed(by))
-	case users > 0:
-		parts = append(parts, words("used by "+Count(users, "file")))
-	case len(r.needs[file.Index]) > 0:
-		parts = append(parts, words("draws on "+Count(len(r.needs[file.Index]), "file")))
-	case names == nil:
-		parts = append(parts, words("source that stands alone"))
-	}
-	if cited == nil {
-		cited = append(cited, r.cite(r.Snapshot.FileEvidence(file)))
-	}
-	r.recommend(file.Path, snapshot.SyntaxConfirmed, joined(parts, "; "), cited...)
-}
-
-// readUser finds the latest file on the route that depends on a file.
-func (r *route) readUser(file *snapshot.File) (need, bool) {
-	for _, from := range slices.Backward(r.chosen) {
-		if i := slices.IndexFunc(r.needs[from.Index], func(n need) bool { return n.file == file }); i >= 0 {
-			return r.needs[from.Index][i], true
-		}
-	}
-	return need{}, false
-}
-
-// shortName is the base name of the file that has a need, with its folder where that alone says too little.
-func (r *route) shortName(n need) string {
-	from := r.Snapshot.Files[n.arc.From]
-	name := path.Base(from.Path)
-	if slices.ContainsFunc(r.chosen, func(other *snapshot.File) bool { return other != from && path.Base(other.Path) == name }) {
-		return path.Join(path.Base(from.Dir()), name)
-	}
-	return name
-}
-
-// chiefDeclarations are the top-level ones that are both large and much used.
-func (d *drawing) chiefDeclarations(file *snapshot.File) []*snapshot.Declaration {
-	users := make([]float64, len(file.Declarations))
-	for _, arc := range d.Snapshot.Graph().Dependants[file.Index] {
-		for _, target := range d.Snapshot.Files[arc.From].Targets {
-			if target.Path == file.Path && int(target.Declaration) < len(users) {
-				users[target.Declaration] += d.Snapshot.Files[arc.From].Role.Weight()
-			}
-		}
-	}
-	size, named := map[string]float64{}, map[string]bool{}
-	var top []int
-	for i, declaration := range file.Declarations {
-		// A type is as large as its methods, wherever they stand.
-		size[cmp.Or(declaration.Container, declaration.Name)] += float64(declaration.End - declaration.Start)
-		if declaration.Container == "" && declaration.Kind != "module" && !named[declaration.Name] {
-			top, named[declaration.Name] = append(top, i), true
-		}
-	}
-	standing := func(i int) float64 { return (0.2 + users[i]) * size[file.Declarations[i].Name] }
-	slices.SortStableFunc(top, func(a, b int) int { return cmp.Compare(standing(b), standing(a)) })
-	var chief []*snapshot.Declaration
-	for _, i := range head(top, maxReadNames) {
-		if standing(i) >= standing(top[0])/20 {
-			chief = append(chief, &file.Declarations[i])
-		}
-	}
-	return chief
+// next is the first pending file that one already read depends on, so that each step follows from an earlier one.
+func (r *route) next(pending []*snapshot.File) int {
+	return max(0, slices.IndexFunc(pending, func(file *snapshot.File) bool {
+		_, used := r.readUser(file)
+		return used
+	}))
 }

@@ -76,8 +76,9 @@ var (
 	markup = regexp.MustCompile(`(?s)<!--.*?-->|!\[[^\]]*\](?:\([^)]*\)|\[[^\]]*\])|<[a-zA-Z/][^>]*>|\*\*|__|` + "`_*")
 	link   = regexp.MustCompile(`\[([^\]]*)\](?:\([^)]*\)|\[[^\]]*\])?`)
 	// Lists, tables, link definitions, directives, alerts and indented code.
-	notProse = regexp.MustCompile(`^(?:[-*+] |\d+\. |\||\[[^\]]+\]:|\.\. |:\w|image:|> *\[!|    |\t)`)
-	heading  = regexp.MustCompile(`^(?:#+ |=+ |<h\d)|\n(?:={3,}|-{3,}|\*{3,}|~{3,})\s*$`)
+	notProse          = regexp.MustCompile(`^(?:[-*+] |\d+\. |\||\[[^\]]+\]:|\.\. |:\w|image:|> *\[!|    |\t)`)
+	notAnIntroduction = regexp.MustCompile(`(?i)^(install|usage|getting|quick|requirement|prerequisite|licen|contribut|sponsor|donat|support|run|build|develop|faq)`)
+	heading           = regexp.MustCompile(`^(?:#+ |=+ |<h\d)|\n(?:={3,}|-{3,}|\*{3,}|~{3,})\s*$`)
 )
 
 // readme returns the title and the opening paragraphs as plain text.
@@ -85,7 +86,7 @@ func (s *survey) readme() (title *surveyv1.Statement, paragraphs []*surveyv1.Sta
 	const opening = 32 << 10
 	file := s.readmePath()
 	text := s.text(file)
-	headed := false
+	headed, offTopic := false, false
 	for _, block := range blocks(string(text[:min(len(text), opening)])) {
 		plain := plainText(block.text)
 		switch {
@@ -94,8 +95,8 @@ func (s *survey) readme() (title *surveyv1.Statement, paragraphs []*surveyv1.Sta
 			if !headed && !strings.HasPrefix(block.text, "##") && name != "" && len(strings.Fields(name)) <= 4 {
 				title = statement(name, at(file, block.line))
 			}
-			headed = true
-		case !notProse.MatchString(block.text) && isProse(plain, block.text):
+			headed, offTopic = true, headed && notAnIntroduction.MatchString(name)
+		case !offTopic && !strings.HasSuffix(plain, ":") && !notProse.MatchString(block.text) && isProse(plain, block.text):
 			paragraphs = append(paragraphs, statement(firstSentences(plain), at(file, block.line)))
 		}
 	}
