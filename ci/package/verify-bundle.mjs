@@ -25,6 +25,12 @@ const ctx = {
 }
 
 const { apply } = await import(pathToFileURL(join(bundle, manifest.exports['.'])).href)
+assert.equal(typeof apply, 'function')
+if (Number.parseInt(process.versions.node) < Number.parseInt(manifest.engines.node.replace('>=', ''))) {
+  process.stderr.write(`verify-dist: the bundle loads, but running it needs Node.js ${manifest.engines.node}; \`make test-harness\` fetches one\n`)
+  process.exit(0)
+}
+
 await apply(ctx, {})
 const agent = { ctx, session: { header: { cwd: process.cwd() } } }
 const result = await tools.get('repo_atlas_analyze')?.execute({ start: 'direct' }, { agent, signal: new globalThis.AbortController().signal })
