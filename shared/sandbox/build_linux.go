@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -126,6 +127,11 @@ func (b *builder) place(e entry) error {
 		return bind(source, target, readOnly)
 	case throwAway:
 		return b.throwAway(e.source, target)
+	case cached:
+		if err := b.throwAway(e.source, target); err == nil {
+			return nil
+		}
+		return b.place(entry{kind: private, target: e.target})
 	case writable:
 		return bind(source, target, 0)
 	case procFS:
@@ -221,7 +227,9 @@ func (b *builder) assemble(source, target, layer string) error {
 		from, to := filepath.Join(source, child.Name()), filepath.Join(target, child.Name())
 		switch {
 		case child.IsDir():
-			err = b.throwAway(from, to)
+			if err = b.throwAway(from, to); err != nil && slices.Contains(b.mountPoints, from) {
+				err = nil // a file system that allows no overlay is left out
+			}
 		case child.Type().IsRegular():
 			err = copyFile(hostDir+from, to)
 		case child.Type()&os.ModeSymlink != 0:

@@ -10,8 +10,8 @@ import (
 
 var (
 	dependencyNames = strings.Fields(`node_modules bower_components .pnpm-store .venv .tox .nox .eggs .pixi __pypackages__ __pycache__`)
-	// Yarn installs into these files, and into some folders beside its own tracked releases.
-	yarnFiles = strings.Fields(`.pnp.cjs .pnp.js .pnp.loader.mjs .pnp.data.json`)
+	// Yarn installs into files, a library's Cargo.lock is often ignored, and an editable install may write a version.
+	dependencyFiles = strings.Fields(`.pnp.cjs .pnp.js .pnp.loader.mjs .pnp.data.json Cargo.lock _version.py`)
 	// besideManifest maps a name that is also an ordinary word to the files that give it this meaning.
 	besideManifest = map[string][]string{
 		"target": {"Cargo.toml"},
@@ -28,7 +28,7 @@ func IsDependency(path string, mode fs.FileMode) bool {
 	case parent == "node_modules" || parent == ".yarn": // of which a part is tracked
 		return true
 	case mode.IsRegular():
-		return slices.Contains(yarnFiles, name)
+		return slices.Contains(dependencyFiles, name)
 	case slices.Contains(dependencyNames, name) || strings.HasSuffix(name, ".egg-info"):
 		return true
 	case slices.ContainsFunc(besideManifest[name], func(manifest string) bool { return exists(dir + manifest) }):

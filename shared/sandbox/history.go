@@ -14,7 +14,7 @@ import (
 	"repoatlas/shared/refusal"
 )
 
-const maxGitFileBytes = 512 << 20
+const maxReadBytes = 512 << 20
 
 // A repository is the Git folder behind the tree.
 type repository struct {
@@ -51,13 +51,13 @@ func (p *Plan) findRepository() (*repository, error) {
 }
 
 func newRepository(shown, checkout *gitlocate.Repository) *repository {
-	settings := regexp.MustCompile(`(?im)^[ \t]*(objectformat|refstorage)[ \t]*=[ \t]*\w+`).FindAll(readGitFile(shown.CommonDir, "config"), 2)
+	settings := regexp.MustCompile(`(?im)^[ \t]*(objectformat|refstorage)[ \t]*=[ \t]*\w+`).FindAll(readRegular(shown.CommonDir, "config"), 2)
 	return &repository{Repository: shown, checkoutGitDir: checkout.GitDir, format: bytes.Join(settings, []byte("\n"))}
 }
 
 // tracked reads the index in gitDir. A repository without one tracks nothing.
 func (r *repository) tracked(gitDir string) ([]indexEntry, error) {
-	data, hashBytes := readGitFile(gitDir, "index"), 20
+	data, hashBytes := readRegular(gitDir, "index"), 20
 	if data == nil {
 		return nil, nil
 	}
@@ -67,7 +67,7 @@ func (r *repository) tracked(gitDir string) ([]indexEntry, error) {
 	parsed, err := parseIndex(data, hashBytes)
 	if err == nil && parsed.shared != "" {
 		var shared index
-		shared, err = parseIndex(readGitFile(gitDir, parsed.shared), hashBytes)
+		shared, err = parseIndex(readRegular(gitDir, parsed.shared), hashBytes)
 		parsed.merge(shared.entries)
 	}
 	if err != nil {
@@ -76,15 +76,15 @@ func (r *repository) tracked(gitDir string) ([]indexEntry, error) {
 	return slices.DeleteFunc(parsed.entries, func(e indexEntry) bool { return !filepath.IsLocal(e.path) || e.path != filepath.Clean(e.path) }), nil
 }
 
-// readGitFile follows no link, and gives nil for anything but a regular file.
-func readGitFile(dir, name string) []byte {
+// readRegular follows no link, and gives nil for anything but a regular file.
+func readRegular(dir, name string) []byte {
 	opened, err := os.OpenFile(filepath.Join(dir, name), os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil
 	}
 	defer opened.Close()
 	info, err := opened.Stat()
-	if err != nil || !info.Mode().IsRegular() || info.Size() > maxGitFileBytes {
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxReadBytes {
 		return nil
 	}
 	data := make([]byte, info.Size())

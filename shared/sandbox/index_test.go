@@ -66,7 +66,7 @@ func TestEveryFormOfIndexReadsAsGitReadsIt(t *testing.T) {
 
 func FuzzParseIndex(f *testing.F) {
 	for _, form := range []string{"--index-version 4", "--split-index"} {
-		f.Add(readGitFile(indexed(f, "init", "add d0/0 d0/2", "update-index "+form), ".git/index"))
+		f.Add(readRegular(indexed(f, "init", "add d0/0 d0/2", "update-index "+form), ".git/index"))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		parsed, _ := parseIndex(data, 20)

@@ -23,6 +23,7 @@ const (
 	bound                 // the host's own, read-only
 	shown                 // the same through an overlay, which cuts off sockets and pipes
 	throwAway             // an overlay whose changes are kept in memory
+	cached                // the same, or empty if its file system allows no overlay
 	writable              // the host's own
 	procFS
 	terminals
@@ -167,8 +168,12 @@ func (p *Plan) relative(path string) string {
 
 func (p *Plan) addKit(kit *toolchain.Kit) {
 	for _, path := range kit.Shown {
-		if !isSystem(path) && !isKernelFolder(path) {
-			p.add(shown, path, path)
+		if isKernelFolder(path) {
+			continue
+		}
+		// Even in a system folder: CARGO_HOME may be /usr/local/cargo, which is covered.
+		p.add(shown, path, path)
+		if !isSystem(path) {
 			p.maskSensitiveIn(path)
 		}
 	}
@@ -179,13 +184,13 @@ func (p *Plan) addKit(kit *toolchain.Kit) {
 				p.add(private, cache, "")
 			}
 		case isOurs(cache) || slices.Contains(kit.Downloads, cache) && isReadable(cache):
-			p.add(throwAway, cache, cache)
+			p.add(cached, cache, cache)
 		default: // we could not write below its top
 			p.add(private, cache, "")
 		}
 	}
 	for path, text := range kit.Links {
-		if !isSystem(path) && !isKernelFolder(path) {
+		if !isKernelFolder(path) {
 			p.add(link, path, text)
 		}
 	}
@@ -243,7 +248,7 @@ func (p *Plan) settle() {
 		if gitlocate.Within(PrivateDir, e.target) || e.kind >= link && e.kind != file || gitlocate.Within(p.Layout.Tree, filepath.Dir(e.target)) {
 			continue
 		}
-		if e.kind == private || e.kind == throwAway || e.kind == writable || e.kind == terminals || isDevice(e.target) {
+		if e.kind == private || e.kind == throwAway || e.kind == cached || e.kind == writable || e.kind == terminals || isDevice(e.target) {
 			p.Layout.Writable = append(p.Layout.Writable, e.target)
 		} else {
 			p.Layout.Readable = append(p.Layout.Readable, e.target)

@@ -56,18 +56,19 @@ func (t *timing) retime(tracked []string, overlay, worktree, checkout string) er
 			continue
 		}
 		twin, err := os.Lstat(filepath.Join(checkout, rel))
-		when := now
+		shown, when := filepath.Join(overlay, rel), now
 		switch {
 		case err != nil:
 		case twin.Mode().IsRegular() && twin.Size() == ours.Size() && SameContent(filepath.Join(worktree, rel), filepath.Join(checkout, rel)):
-			if ours.Size() > min(maxRetimedFileBytes, budget) {
-				continue
+			if ours.Size() <= min(maxRetimedFileBytes, budget) {
+				budget -= ours.Size()
+				_ = os.Chtimes(shown, time.Time{}, twin.ModTime()) // a failure costs only a cold cache
 			}
-			when, budget = twin.ModTime(), budget-ours.Size()
+			continue
 		case twin.ModTime().Unix() == now.Unix(): // Python compares whole seconds
 			when = now.Truncate(time.Second).Add(time.Second)
 		}
-		if err := os.Chtimes(filepath.Join(overlay, rel), time.Time{}, when); err != nil {
+		if err := os.Chtimes(shown, time.Time{}, when); err != nil {
 			return err
 		}
 	}

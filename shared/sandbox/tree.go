@@ -121,6 +121,8 @@ func (s *survey) addFromCheckout(rel string, mode fs.FileMode) {
 		if text, err := os.Readlink(source); err == nil {
 			s.add(link, source, text)
 		}
+	case path.Base(rel) == "Cargo.lock": // which Cargo must be able to update
+		s.addFile(source, readRegular(filepath.Split(source)))
 	case mode.IsRegular():
 		s.add(shown, source, source)
 	case mode.IsDir() && (isOurs(source) || !isBuildCache(path.Base(rel)) && isReadable(source)):

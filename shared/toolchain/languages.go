@@ -136,7 +136,9 @@ func (k *Kit) locateOthers() {
 		below(cmp.Or(k.Env["ASDF_DATA_DIR"], k.inHome(".asdf")), "installs"),
 		k.inHome(".rye/py"), k.inHome(".tool-versions"),
 	} {
-		k.Show(store)
+		if resolved, trusted := k.Resolve(store); trusted && k.Show(store) {
+			k.Credentials = append(k.Credentials, glob(resolved, "*/pip.conf", "*/*/etc/npmrc")...)
+		}
 	}
 	k.copyMiseTools()
 	k.showHome("JAVA_HOME")

@@ -45,9 +45,10 @@ func (k *Kit) isShared(dir string) bool {
 
 // showProgramFolder shows a canonical folder of programs, with as little around it as they need.
 func (k *Kit) showProgramFolder(dir string) {
-	if k.isShared(dir) || !k.Show(dir) {
+	if k.visited[dir] || k.isShared(dir) || !k.Show(dir) {
 		return
 	}
+	k.visited[dir] = true
 	prefix, name := filepath.Dir(dir), filepath.Base(dir)
 	var parts []string
 	switch {
@@ -92,11 +93,10 @@ func (k *Kit) showInstallation(program string) {
 			k.showProgramFolder(dir)
 		}
 		program = filepath.Join(dir, filepath.Base(program))
-		text, err := os.Readlink(program)
-		if err != nil {
+		text, isLink := k.readLink(program)
+		if !isLink {
 			break
 		}
-		k.Links[program] = text
 		if program = text; !filepath.IsAbs(text) {
 			program = filepath.Join(dir, text)
 		}

@@ -34,12 +34,14 @@ type Kit struct {
 
 	home, untrusted string
 	path            []string
+	plain, visited  map[string]bool
 }
 
 // Locate finds the toolchains on the PATH of env, which is Environment plus the recipe's own.
 // untrusted is the repository's root.
 func Locate(env map[string]string, untrusted string) *Kit {
-	k := &Kit{Links: map[string]string{}, Settings: map[string][]byte{}, Env: maps.Clone(env), untrusted: untrusted}
+	k := &Kit{Links: map[string]string{}, Settings: map[string][]byte{}, Env: maps.Clone(env), untrusted: untrusted,
+		plain: map[string]bool{}, visited: map[string]bool{}}
 	k.home, _ = k.Resolve(env["HOME"])
 	for _, dir := range filepath.SplitList(env["PATH"]) {
 		if resolved, trusted := k.Resolve(dir); trusted {
@@ -77,18 +79,31 @@ func (k *Kit) Resolve(path string) (resolved string, trusted bool) {
 		if gitlocate.Within(k.untrusted, next) || followed > maxLinks {
 			return "", false
 		}
-		text, err := os.Readlink(next)
-		if err != nil {
+		text, isLink := k.readLink(next)
+		if !isLink {
 			resolved = next
 			continue
 		}
 		followed++
-		k.Links[next] = text
 		if rest = slices.Concat(strings.Split(text, "/"), rest); filepath.IsAbs(text) {
 			resolved = "/"
 		}
 	}
 	return resolved, true
+}
+
+// readLink records a link, and remembers what is none: most paths share their first folders.
+func (k *Kit) readLink(path string) (text string, isLink bool) {
+	if text, isLink = k.Links[path]; isLink || k.plain[path] {
+		return text, isLink
+	}
+	text, err := os.Readlink(path)
+	if err != nil {
+		k.plain[path] = true
+		return "", false
+	}
+	k.Links[path] = text
+	return text, true
 }
 
 // Show adds a file or folder, and reports whether it exists outside the repository.

@@ -113,8 +113,8 @@ func (p *Plan) Run(ctx context.Context) (Result, error) {
 		return p.unfinished(Cancelled, cancelledReason), nil
 	case errors.Is(err, context.DeadlineExceeded):
 		return p.unfinished(TimedOut, "the verifier did not answer in time, and was ended with all that it started"), nil
-	default:
-		return p.unfinished(Failed, refusal.From(err).Reason), nil
+	default: // which says nothing about the code under test
+		return p.unfinished(Cancelled, refusal.From(err).Reason+", so the run was cut short and its outcome is unknown"), nil
 	}
 }
 

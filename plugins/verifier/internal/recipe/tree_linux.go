@@ -31,6 +31,8 @@ type tree struct {
 	// started is by the clock that stamps files.
 	started unix.Timespec
 	folders map[string]folderState
+	// rewrites is kept only for a worktree, whose bytes are the ones that will land.
+	rewrites *rewrites
 }
 
 type folderState int
@@ -49,14 +51,21 @@ func watchTree(granted confine.Granted) (*tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	return t, errors.Join(gob.NewDecoder(bytes.NewReader(encoded)).Decode(&t.Inventory), unix.ClockGettime(unix.CLOCK_REALTIME_COARSE, &t.started))
+	if err := gob.NewDecoder(bytes.NewReader(encoded)).Decode(&t.Inventory); err != nil {
+		return nil, err
+	}
+	if granted.Recipe.Worktree != "" {
+		t.rewrites = watchRewrites(t.overlay, t.Tracked)
+	}
+	return t, unix.ClockGettime(unix.CLOCK_REALTIME_COARSE, &t.started)
 }
 
 func (t *tree) report(response *verifierv1.RunResponse) {
 	if t.granted.Recipe.Writable {
 		response.DisabledGitFolders = sample(t.disableNewGitFolders())
 	} else {
-		response.ChangedFiles = sample(those(t.Tracked, t.changed))
+		putBack := t.rewrites.finish()
+		response.ChangedFiles = sample(those(t.Tracked, func(rel string) bool { return putBack(rel) || t.changed(rel) }))
 	}
 	response.LfsPointers = sample(those(t.PointerSized, t.isPointer))
 	response.EmptySubmodules = sample(those(t.Submodules, t.isEmpty))

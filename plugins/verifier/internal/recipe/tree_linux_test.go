@@ -37,6 +37,14 @@ func TestChangesToTrackedFilesAreFound(t *testing.T) {
 			lists(t, script(t, root, lines).on(worktree).pass(t).GetChangedFiles(), want)
 		})
 	}
+	for _, editedAndPutBack := range []string{
+		"echo two > d/c.txt; echo one > d/c.txt",
+		"sed -i s/one/two/ d/c.txt; sed -i s/two/one/ d/c.txt",
+		"cp d/c.txt /tmp/kept; echo two >> d/c.txt; mv /tmp/kept d/c.txt",
+	} {
+		lists(t, script(t, root, editedAndPutBack).on(worktree).pass(t).GetChangedFiles(), "d/c.txt")
+	}
+	lists(t, script(t, root, "touch a.txt; echo one > a.txt; touch a.txt").on(worktree).pass(t).GetChangedFiles(), "")
 	lists(t, script(t, root, "echo x >> d/added.txt").on(worktree).pass(t).GetChangedFiles(), "d/added.txt")
 	if content(worktree, "d/added.txt") != "new\n" || plugintest.Git(t, root, "status", "--short", "-uno") != "" {
 		t.Error("a change got out of the overlay")
@@ -45,14 +53,15 @@ func TestChangesToTrackedFilesAreFound(t *testing.T) {
 
 func TestAWorktreeStandsAtTheCheckoutsPathWithItsDependencies(t *testing.T) {
 	root := plugintest.Repository(t, files{"app/a.txt": "one", "lib/b.txt": "one", "app/package.json": "{}"})
-	plugintest.Write(t, root, files{"node_modules/x": "root", "app/node_modules/x": "nested", "app/dist/x": "stale", "app/data/x": "granted"})
+	plugintest.Write(t, root, files{"node_modules/x": "root", "app/node_modules/x": "nested", "app/dist/x": "stale", "app/data/x": "granted",
+		"Cargo.lock": "lock", "lib/_version.py": "version"})
 	must(t, os.Symlink(root+"/lib", root+"/node_modules/lib"))
 
-	r := script(t, root+"/app", `pwd; for f in a.txt ../node_modules/x node_modules/x ../node_modules/lib/b.txt data/x; do cat $f; echo; done
-		test ! -e dist && echo x > node_modules/x && git status --short -uno`)
+	r := script(t, root+"/app", `pwd; for f in a.txt ../node_modules/x node_modules/x ../node_modules/lib/b.txt data/x ../Cargo.lock ../lib/_version.py; do cat $f; echo; done
+		test ! -e dist && echo x > node_modules/x && echo x > ../Cargo.lock && git status --short -uno`)
 	r.ReadPaths = []string{"data"}
 	r.on(patched(t, root, files{"app/a.txt": "two", "lib/b.txt": "patched"})).
-		prints(t, root+"/app two root nested patched granted M a.txt M ../lib/b.txt")
+		prints(t, root+"/app two root nested patched granted lock version M a.txt M ../lib/b.txt")
 	if content(root, "app/node_modules/x") != "nested" {
 		t.Error("a write reached the dependencies")
 	}
@@ -138,4 +147,17 @@ func TestAnotherUsersBuildCacheIsReplacedByScratch(t *testing.T) {
 		must(t, os.Chown(dir, 4242, 4242))
 	}
 	r.prints(t, "")
+}
+
+func TestACargoHomeKeepsItsProgramsAndNotItsToken(t *testing.T) {
+	cargo := plugintest.Folder(t, files{"credentials.toml": "token", "registry/crate": "crate", "config.toml": "registry.token = 'token'\n"})
+	executable(t, cargo, "bin/tool", `cd "$CARGO_HOME"; cat credentials.toml config.toml registry/crate; touch .package-cache`)
+	t.Setenv("CARGO_HOME", cargo)
+	t.Setenv("PATH", cargo+"/bin:"+os.Getenv("PATH"))
+	r := trial{workspace: plugintest.Folder(t, nil), Spec: sandbox.Spec{Command: "tool"}}
+	r.prints(t, "crate")
+	r.ReadPaths = []string{cargo}
+	if got := r.run(t).GetStdout(); got != "crate" {
+		t.Errorf("as a read path it gave %q", got)
+	}
 }
