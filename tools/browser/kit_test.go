@@ -96,7 +96,7 @@ func (p *tab) record(event any) {
 	case *runtime.EventExceptionThrown:
 		p.faults = append(p.faults, fmt.Sprintf("%s %+v", event.ExceptionDetails.Text, event.ExceptionDetails.Exception))
 	case *log.EventEntryAdded:
-		if event.Entry.Level == log.LevelError {
+		if event.Entry.Level == log.EntryLevelError {
 			p.faults = append(p.faults, event.Entry.Text)
 		}
 	}

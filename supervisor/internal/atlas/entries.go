@@ -245,6 +245,9 @@ func (d *drawing) rank(found []*entryPoint) {
 		default:
 			e.score = 0.1 + e.reach*0.9
 		}
+		if e.kind == program && d.namesProject(d.programName(e.file)) {
+			e.score += 0.05
+		}
 	}
 	slices.SortStableFunc(found, func(a, b *entryPoint) int { return cmp.Compare(b.score, a.score) })
 }

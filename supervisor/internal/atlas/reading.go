@@ -1,6 +1,7 @@
 package atlas
 
 import (
+	"cmp"
 	"math"
 	"path"
 	"slices"
@@ -14,6 +15,8 @@ const (
 	maxReadEntries = 2
 	// spineSteps are taken straight down from the chief entry point, before anything is chosen for its own worth.
 	spineSteps = 3
+	// minSpineReach is the least share of the product that must lie below a step of the spine.
+	minSpineReach = 0.1
 	// Each file that is chosen makes the rest of its folder worth this much less.
 	sameFolderDecay = 0.9
 )
@@ -180,13 +183,18 @@ func (r *route) flow() []float64 {
 // hold others together over those that are only leaned on.
 func (r *route) worth() []float64 {
 	const fullBytes = 3000
-	worth := r.flow()
+	// Entry points that reach little, as in a system of plugins, say little about what matters.
+	reach := 0.0
+	for _, entry := range r.chosen {
+		reach = max(reach, r.reach(entry))
+	}
+	worth, heed := r.flow(), min(0.3, reach)
 	for i, file := range r.Snapshot.Files {
 		if r.substance[i] == 0 {
 			worth[i] = 0
 			continue
 		}
-		worth[i] = math.Pow(0.001+worth[i], 0.3) * r.weight[i] * r.substance[i] * math.Pow(float64(1+len(r.needs[i])), 0.15) *
+		worth[i] = math.Pow(0.001+worth[i], heed) * r.weight[i] * r.substance[i] * math.Pow(float64(1+len(r.needs[i])), 0.15) *
 			math.Sqrt(min(float64(len(file.Text))/fullBytes, 1))
 		if slices.ContainsFunc(r.chosen, func(entry *snapshot.File) bool { return entry.Dir() == file.Dir() }) {
 			worth[i] *= 1.8
@@ -201,9 +209,9 @@ func (r *route) choose(worth []float64) []*snapshot.File {
 	for i, at := range r.chosen {
 		for range spineSteps - i {
 			// The spine ends where little of the product lies below it.
-			least := r.reach(at) / 2
+			least := max(r.reach(at)/2, minSpineReach)
 			at = r.strongest(at, func(file *snapshot.File) bool { return !slices.Contains(picked, file) && r.substance[file.Index] > 0.3 })
-			if at == nil || r.reach(at) <= least || r.depth[at.Index] < slices.Max(r.depth)/4 {
+			if at == nil || r.reach(at) <= least {
 				break
 			}
 			picked = append(picked, at)
@@ -224,12 +232,17 @@ func (r *route) choose(worth []float64) []*snapshot.File {
 	return picked[len(r.chosen):]
 }
 
-// strongest returns the wanted file that draws a reader on most and leads on furthest, or nil.
-func (r *route) strongest(from *snapshot.File, wanted func(*snapshot.File) bool) (best *snapshot.File) {
-	highest := 0.0
-	for _, n := range r.needs[from.Index] {
-		if pull := r.pull(n) * float64(1+len(r.needs[n.file.Index])); pull > highest && wanted(n.file) {
-			best, highest = n.file, pull
+// strongest returns the wanted file that draws a reader on most, unless another leads to far more. It may be nil.
+func (r *route) strongest(from *snapshot.File, wanted func(*snapshot.File) bool) *snapshot.File {
+	const mostCompared = 24
+	draw := func(n need) float64 { return r.pull(n) * float64(1+len(r.needs[n.file.Index])) }
+	needs := slices.DeleteFunc(slices.Clone(r.needs[from.Index]), func(n need) bool { return !wanted(n.file) })
+	slices.SortStableFunc(needs, func(a, b need) int { return cmp.Compare(draw(b), draw(a)) })
+	var best *snapshot.File
+	furthest := -1.0
+	for _, n := range head(needs, mostCompared) {
+		if reach := r.reach(n.file); reach > 1.5*furthest {
+			best, furthest = n.file, reach
 		}
 	}
 	return best
