@@ -92,7 +92,9 @@ func (a *auditor) missing() *modelv1.Counterexample {
 		file := pin.GetPath()
 		for _, use := range importsOf(file, a.texts[file]) {
 			needed := !use.passedOn && slices.ContainsFunc(a.context.GetDeclarations(), func(d *modelv1.Declaration) bool {
-				return d.GetPath() == file && int(d.GetFirstLine()) <= use.line && use.line <= int(d.GetLastLine())
+				// Several exports can share a line, and then only the key says whose the use is.
+				shared := use.key != "" && use.key != d.GetName() && d.GetFirstLine() == d.GetLastLine()
+				return d.GetPath() == file && int(d.GetFirstLine()) <= use.line && use.line <= int(d.GetLastLine()) && !shared
 			})
 			targets := targetsOf(file, use.specifier)
 			if at := slices.IndexFunc(targets, a.pinned); at >= 0 {
@@ -144,6 +146,7 @@ type importUse struct {
 	specifier string
 	line      int
 	passedOn  bool // the import statement itself
+	key string // of `key: require(…)`
 }
 
 // importsOf compiles a file to CommonJS, where every use of an import is spelled import_x.name.
@@ -168,18 +171,18 @@ func importsOf(file, text string) (uses []importUse) {
 	if err != nil {
 		return nil
 	}
-	required := regexp.MustCompile(`(?:var (import_[\w$]+) = (?:__toESM\()?|(__reExport\([\w$]+, ))?\brequire\("([^"]+)"\)`)
+	required := regexp.MustCompile(`(?:var (import_[\w$]+) = (?:__toESM\()?|(__reExport\([\w$]+, )|([\w$]+): )?\brequire\("([^"]+)"\)`)
 	imported := regexp.MustCompile(`\bimport_[\w$]+`)
 	specifiers := map[string]string{}
 	for _, match := range required.FindAllStringSubmatch(string(compiled.Code), -1) {
-		specifiers[match[1]] = match[3]
+		specifiers[match[1]] = match[4]
 	}
 	for i, code := range strings.Split(string(compiled.Code), "\n") {
 		lineAt := func(column int) int { _, _, line, _, _ := mappings.Source(i+1, column); return line }
 		statement := false
 		for _, at := range required.FindAllStringSubmatchIndex(code, -1) {
 			statement = at[2] >= 0 || at[4] >= 0
-			uses = append(uses, importUse{specifier: code[at[6]:at[7]], line: lineAt(at[6]), passedOn: statement})
+			uses = append(uses, importUse{specifier: code[at[8]:at[9]], line: lineAt(at[8]), passedOn: statement, key: code[max(0, at[6]):max(0, at[7])]})
 		}
 		for _, at := range imported.FindAllStringIndex(code, -1) {
 			if specifier, known := specifiers[code[at[0]:at[1]]]; known && !statement {
