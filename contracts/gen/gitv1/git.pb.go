@@ -524,11 +524,13 @@ func (x *ChangedSinceResponse) GetPaths() []string {
 type ReadFilesRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Anything that Git resolves to a commit, or the id of a whole tree.
-	Revision      string   `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
-	Paths         []string `protobuf:"bytes,2,rep,name=paths,proto3" json:"paths,omitempty"`
-	Policy        *Policy  `protobuf:"bytes,3,opt,name=policy,proto3" json:"policy,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Revision string   `protobuf:"bytes,1,opt,name=revision,proto3" json:"revision,omitempty"`
+	Paths    []string `protobuf:"bytes,2,rep,name=paths,proto3" json:"paths,omitempty"`
+	Policy   *Policy  `protobuf:"bytes,3,opt,name=policy,proto3" json:"policy,omitempty"`
+	// Report a sensitive path, or one that is not a regular text file, as absent instead of refusing.
+	SkipUnreadable bool `protobuf:"varint,4,opt,name=skip_unreadable,json=skipUnreadable,proto3" json:"skip_unreadable,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *ReadFilesRequest) Reset() {
@@ -580,6 +582,13 @@ func (x *ReadFilesRequest) GetPolicy() *Policy {
 		return x.Policy
 	}
 	return nil
+}
+
+func (x *ReadFilesRequest) GetSkipUnreadable() bool {
+	if x != nil {
+		return x.SkipUnreadable
+	}
+	return false
 }
 
 type ReadFilesResponse struct {
@@ -2069,11 +2078,12 @@ const file_repoatlas_git_v1_git_proto_rawDesc = "" +
 	"\x13ChangedSinceRequest\x12\x1a\n" +
 	"\brevision\x18\x01 \x01(\tR\brevision\",\n" +
 	"\x14ChangedSinceResponse\x12\x14\n" +
-	"\x05paths\x18\x01 \x03(\tR\x05paths\"v\n" +
+	"\x05paths\x18\x01 \x03(\tR\x05paths\"\x9f\x01\n" +
 	"\x10ReadFilesRequest\x12\x1a\n" +
 	"\brevision\x18\x01 \x01(\tR\brevision\x12\x14\n" +
 	"\x05paths\x18\x02 \x03(\tR\x05paths\x120\n" +
-	"\x06policy\x18\x03 \x01(\v2\x18.repoatlas.git.v1.PolicyR\x06policy\"m\n" +
+	"\x06policy\x18\x03 \x01(\v2\x18.repoatlas.git.v1.PolicyR\x06policy\x12'\n" +
+	"\x0fskip_unreadable\x18\x04 \x01(\bR\x0eskipUnreadable\"m\n" +
 	"\x11ReadFilesResponse\x12\x16\n" +
 	"\x06commit\x18\x01 \x01(\tR\x06commit\x12\x12\n" +
 	"\x04tree\x18\x02 \x01(\tR\x04tree\x12,\n" +

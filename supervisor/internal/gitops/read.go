@@ -39,7 +39,7 @@ type File struct {
 }
 
 // ReadFiles reads workspace-relative paths from a revision, or from the tree with the given id.
-// A path that is sensitive, or is not a regular text file, is refused.
+// A path that is sensitive, or is not a regular text file, is reported as absent.
 func (c *Client) ReadFiles(ctx context.Context, revisionOrTree string, paths []string) (*Files, error) {
 	for _, path := range paths {
 		if !isRelativePath(path) {
@@ -47,7 +47,7 @@ func (c *Client) ReadFiles(ctx context.Context, revisionOrTree string, paths []s
 				`give a workspace-relative path with "/" and no ".."`)
 		}
 	}
-	reply, err := inspect(ctx, c, service.ReadFiles, &gitv1.ReadFilesRequest{Revision: revisionOrTree, Paths: paths, Policy: c.policy})
+	reply, err := inspect(ctx, c, service.ReadFiles, &gitv1.ReadFilesRequest{Revision: revisionOrTree, Paths: paths, Policy: c.policy, SkipUnreadable: true})
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package repo
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -94,11 +95,10 @@ func (r *Repo) ReadFiles(ctx context.Context, request *gitv1.ReadFilesRequest) (
 	}
 	policy := policyOf(request.GetPolicy())
 	for _, path := range request.GetPaths() {
-		if !fs.ValidPath(path) || policy.Sensitive(path) {
-			return nil, refusal.Blocked("path-sensitive", fmt.Sprintf("%.200q is a sensitive path, which is never read", path), "name a source file")
-		}
-		file, err := r.readFile(plumbing.NewHash(reply.Tree), path)
-		if err != nil {
+		file, err := r.readFile(plumbing.NewHash(reply.Tree), path, policy)
+		if _, refused := errors.AsType[*refusal.Error](err); refused && request.GetSkipUnreadable() {
+			file = &gitv1.File{}
+		} else if err != nil {
 			return nil, err
 		}
 		reply.Files = append(reply.Files, file)
@@ -106,7 +106,10 @@ func (r *Repo) ReadFiles(ctx context.Context, request *gitv1.ReadFilesRequest) (
 	return reply, nil
 }
 
-func (r *Repo) readFile(tree plumbing.Hash, path string) (*gitv1.File, error) {
+func (r *Repo) readFile(tree plumbing.Hash, path string, policy *pathpolicy.Policy) (*gitv1.File, error) {
+	if !fs.ValidPath(path) || policy.Sensitive(path) {
+		return nil, refusal.Blocked("path-sensitive", fmt.Sprintf("%.200q is a sensitive path, which is never read", path), "name a source file")
+	}
 	notText := refusal.Blocked("not-a-text-file", fmt.Sprintf("%.200q is not a regular UTF-8 text file", path), "name a source file")
 	entry, reached, err := r.store.lookup(tree, r.prefix+path)
 	switch {
