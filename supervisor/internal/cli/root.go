@@ -40,6 +40,7 @@ func (a *app) commands() []*cobra.Command {
 		a.lookupCommand(),
 		a.mapCommand(),
 		a.changeCommand(),
+		a.proveCommand(),
 		a.serveCommand(),
 		a.preflightCommand(),
 		a.initCommand(),

@@ -71,6 +71,7 @@ func (s *server) addTools() {
 	s.addControlledAction()
 	s.addQueryTools()
 	s.addChangeTool()
+	s.addResearchTool()
 	s.addSymbolsTool()
 	s.addPreflightTool()
 }

@@ -17,6 +17,7 @@ import (
 	"repoatlas/supervisor/internal/lifecycle"
 	"repoatlas/supervisor/internal/plugins"
 	"repoatlas/supervisor/internal/recipe"
+	"repoatlas/supervisor/internal/research"
 	"repoatlas/supervisor/internal/symbols"
 )
 
@@ -33,6 +34,7 @@ type Session struct {
 	Atlas     *atlas.Maker
 	Recipes   *recipe.Runner
 	Changes   *lifecycle.Manager
+	Research  *research.Service
 	Symbols   symbols.Service
 	// Link reaches the host's own services. It stays unconnected outside Harness.
 	Link *hostlink.Link
@@ -68,6 +70,7 @@ func Open(options Options) (*Session, error) {
 	if options.throughProvider() {
 		s.Analysis.UseProvider(s.Plugins, s.Link)
 	}
+	s.Research = s.newResearch()
 	s.Symbols = symbols.Service{Link: s.Link, Analysis: s.Analysis, Settings: s.Config.Symbols}
 	return s, nil
 }
@@ -76,4 +79,5 @@ func Open(options Options) (*Session, error) {
 func (s *Session) Close() {
 	s.Plugins.Close()
 	s.Git.Close()
+	s.Research.Close()
 }

@@ -145,8 +145,8 @@ func (a *auditor) closure(file string) []string {
 type importUse struct {
 	specifier string
 	line      int
-	passedOn  bool // the import statement itself
-	key string // of `key: require(…)`
+	passedOn  bool   // the import statement itself
+	key       string // of `key: require(…)`
 }
 
 // importsOf compiles a file to CommonJS, where every use of an import is spelled import_x.name.
