@@ -24,9 +24,9 @@ type Grammar struct {
 	// Starters are the words that begin a top-level statement. Around a syntax error, parsing
 	// starts afresh at each line that begins with one.
 	Starters []string
-	// Rewrite, if set, returns the text with syntax that the grammar lacks replaced by syntax of
-	// the same length that it knows. It must not change its argument.
-	Rewrite func(text []byte) []byte
+	// Rewrite, if set, is given a copy of a text in which the grammar found errors. It overwrites
+	// syntax that the grammar lacks with syntax that it knows. Nodes still show the original text.
+	Rewrite func(text []byte)
 
 	once       sync.Once
 	language   unsafe.Pointer

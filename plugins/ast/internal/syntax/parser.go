@@ -57,16 +57,12 @@ type Tree struct {
 // Parse returns a tree even for broken text. It fails with ErrStalled or ErrOutOfMemory.
 func (p *Parser) Parse(grammar *Grammar, text []byte, maxTokens uint32) (*Tree, error) {
 	grammar.once.Do(grammar.prepare)
-	parsed := text
-	if grammar.Rewrite != nil {
-		parsed = grammar.Rewrite(text)
-	}
-	tree, err := p.parse(grammar, parsed, maxTokens)
+	tree, err := p.parse(grammar, text, maxTokens)
 	if err != nil {
 		return nil, err
 	}
 	if tree.FirstError != Nowhere {
-		p.isolateErrors(tree)
+		tree = p.mend(tree, maxTokens)
 	}
 	tree.Text = text
 	return tree, nil

@@ -11,10 +11,38 @@ import (
 // maxStalledPieces bounds what a file can cost whose every piece stalls the parser.
 const maxStalledPieces = 2
 
+// mend returns the best tree that can be had of a text in which the grammar found errors.
+func (p *Parser) mend(tree *Tree, maxTokens uint32) *Tree {
+	tree.nodes = slices.Clone(tree.nodes) // the next parse reuses the arena
+	if rewrite := tree.grammar.Rewrite; rewrite != nil {
+		text := slices.Clone(tree.Text)
+		if rewrite(text); !bytes.Equal(text, tree.Text) {
+			retried, err := p.parse(tree.grammar, text, maxTokens)
+			if err == nil && retried.FirstError == Nowhere {
+				return retried
+			}
+			if err == nil && retried.unplacedBytes() <= tree.unplacedBytes() {
+				tree, retried.nodes = retried, slices.Clone(retried.nodes)
+			}
+		}
+	}
+	p.isolateErrors(tree)
+	return tree
+}
+
+// unplacedBytes is how much of the text lies in error nodes.
+func (t *Tree) unplacedBytes() (total uint32) {
+	for index := uint32(1); int(index) < len(t.nodes); index++ {
+		if node := (Node{t, index}); node.Kind() == Error {
+			total, index = total+node.End()-node.Start(), node.after()-1
+		}
+	}
+	return total
+}
+
 // isolateErrors keeps a syntax error from swallowing the statements after it: each damaged stretch
 // of the top level is cut where a statement seems to start, and the pieces are parsed alone.
 func (p *Parser) isolateErrors(tree *Tree) {
-	tree.nodes = slices.Clone(tree.nodes) // the next parse reuses the arena
 	mended := slices.Clone(tree.nodes[:2])
 	stalls := 0
 	for _, stretch := range tree.stretches() {

@@ -16,6 +16,7 @@ var Language = &language.Language{
 			Load:      grammar.GetLanguage,
 			Childless: []string{"interpreted_string_literal", "raw_string_literal"},
 			Starters:  []string{"package", "import", "func", "type", "var", "const"},
+			Rewrite:   rewrite,
 		},
 	}},
 	Manifests:   []string{"go.mod", "go.work"},

@@ -104,8 +104,11 @@ func (e *extractor) visitChildren(n syntax.Node) (first facts.Ref) {
 func (e *extractor) name(n syntax.Node, kind facts.UseKind) facts.Ref {
 	switch n.Kind() {
 	case "identifier", "shorthand_property_identifier":
-		if isExports(n) && !e.InFunction() || e.commonJS && isExports(n) {
+		if isExports(n) && (e.commonJS || !e.InFunction()) {
 			return facts.ThisModule
+		}
+		if module, isImportType := e.rewrittenImport(n); isImportType {
+			return module
 		}
 		return e.Use(e.Name(n), n, kind)
 	case "member_expression", "nested_identifier":

@@ -216,6 +216,17 @@ func (e *extractor) load(callee, arguments syntax.Node) facts.Ref {
 	return e.importFrom(source, facts.Import{Deferred: true})
 }
 
+// rewrittenImport handles the import("…") that rewriteImportTypes made an identifier of.
+func (e *extractor) rewrittenImport(identifier syntax.Node) (module facts.Ref, ok bool) {
+	text := identifier.Bytes()
+	if !bytes.HasSuffix(text, []byte(")")) || !bytes.HasPrefix(text, []byte("import(")) {
+		return facts.Unknown, false
+	}
+	quoted := text[len("import("):]
+	specifier, _, _ := bytes.Cut(quoted[1:], quoted[:1])
+	return e.Import(identifier, facts.Import{Specifier: string(specifier), TypeOnly: true}), true
+}
+
 var referenceDirective = regexp.MustCompile(`^///\s*<reference\s[^>]*?\bpath\s*=\s*["']([^"']+)["']`)
 
 // referenceDirectives count only above the first statement.

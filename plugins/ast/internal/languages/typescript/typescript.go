@@ -14,9 +14,9 @@ import (
 // Language is TypeScript and JavaScript, which import each other.
 var Language = &language.Language{
 	Dialects: []*language.Dialect{
-		{Name: "TypeScript", Parser: "tree-sitter-typescript", Extensions: []string{".ts", ".mts", ".cts"}, Grammar: grammar(typescript.GetLanguage)},
-		{Name: "TypeScript", Parser: "tree-sitter-typescript", Extensions: []string{".tsx"}, Grammar: grammar(tsx.GetLanguage)},
-		{Name: "JavaScript", Parser: "tree-sitter-javascript", Extensions: []string{".js", ".jsx", ".mjs", ".cjs"}, Grammar: grammar(javascript.GetLanguage)},
+		{Name: "TypeScript", Parser: "tree-sitter-typescript", Extensions: []string{".ts", ".mts", ".cts"}, Grammar: grammar(typescript.GetLanguage, rewriteTypes)},
+		{Name: "TypeScript", Parser: "tree-sitter-typescript", Extensions: []string{".tsx"}, Grammar: grammar(tsx.GetLanguage, rewriteTSX)},
+		{Name: "JavaScript", Parser: "tree-sitter-javascript", Extensions: []string{".js", ".jsx", ".mjs", ".cjs"}, Grammar: grammar(javascript.GetLanguage, rewriteJSX)},
 	},
 	Manifests:   []string{"package.json", "tsconfig*.json", "jsconfig*.json", "pnpm-workspace.yaml", "lerna.json"},
 	Extract:     extract,
@@ -31,7 +31,7 @@ var Language = &language.Language{
 		afterAll afterEach beforeAll beforeEach describe expect it jest test vi`),
 }
 
-func grammar(load func() *sitter.Language) *syntax.Grammar {
+func grammar(load func() *sitter.Language, rewrite func([]byte)) *syntax.Grammar {
 	return &syntax.Grammar{
 		Load:      load,
 		Childless: []string{"string", "regex", "predefined_type", "literal_type", "jsx_closing_element"},
