@@ -8,6 +8,7 @@ require (
 	github.com/chromedp/cdproto v0.161.4
 	github.com/modelcontextprotocol/go-sdk v1.8.0
 	github.com/smacker/go-tree-sitter v0.0.0-20240827094217-dd81d9e9be82
+	golang.org/x/mod v0.43.0
 	golang.org/x/sys v0.51.0
 	repoatlas/contracts v0.0.0
 	repoatlas/shared v0.0.0
