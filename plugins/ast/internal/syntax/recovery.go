@@ -75,10 +75,14 @@ type stretch struct {
 	damaged      bool
 }
 
+func (n Node) hasError() bool { return n.tree.nodes[n.index].flags&C.FLAG_HAS_ERROR != 0 }
+
 func (t *Tree) stretches() []stretch {
 	var all []stretch
 	for part := range t.Root().Parts() {
-		damaged := t.nodes[part.index].flags&C.FLAG_HAS_ERROR != 0 || t.Root().Kind() == Error
+		// What follows an error in mid-line only happens to parse.
+		continues := len(all) > 0 && all[len(all)-1].damaged && !part.StartsLine()
+		damaged := part.hasError() || continues || t.Root().Kind() == Error
 		if len(all) == 0 || all[len(all)-1].damaged != damaged {
 			all = append(all, stretch{first: part.index, start: part.Start(), damaged: damaged})
 		}
@@ -102,7 +106,7 @@ func (t *Tree) cuts(s stretch) []uint32 {
 		}
 		offset += uint32(length) + 1
 		for ; passed < s.after && uint32(t.nodes[passed].start) < offset; passed++ {
-			if node := (Node{t, passed}); node.symbol().isText {
+			if node := (Node{t, passed}); node.symbol().isText && !node.hasError() {
 				textEnd = max(textEnd, node.End())
 			}
 		}

@@ -51,7 +51,7 @@ func urlPackage(specifier string) string {
 	scheme, rest, _ := strings.Cut(specifier, ":")
 	if address, isURL := strings.CutPrefix(rest, "//"); isURL {
 		host, _, _ := strings.Cut(address, "/")
-		return host
+		return host[strings.LastIndexByte(host, '@')+1:]
 	}
 	name, _ := splitPackage(rest)
 	return scheme + ":" + name

@@ -34,7 +34,7 @@ func TestRelativeImportsInTheCompilersOrder(t *testing.T) {
 		"./theme.css -> theme.css.ts", "./data -> data.json", "./App.vue -> App.vue", "/both.ts -> both.ts",
 		"./two -> unresolved", "./gone -> unresolved", "../out -> unresolved",
 		"node:fs -> standard fs", "fs/promises -> standard fs/promises", "@s/p/x -> external @s/p", "@/x -> unresolved",
-		"https://user:word@cdn.test/x.js -> external cdn.test")
+		"https://user@cdn.test/x.js -> external cdn.test")
 	lt.Expect(t, s.Imports("typed.d.ts"), "-> reference typed.js")
 	links := s.Links["m.ts"].Imports
 	lt.Expect(t, []string{links[18].Reason, links[19].Reason}, "ambiguous: could be any of two.json, two.mjs", "not among the listed files; tried gone")
