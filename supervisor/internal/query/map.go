@@ -24,7 +24,7 @@ const (
 	bytesByToken      = 3
 	mapSignatureBytes = 96
 	maxFocusBytes     = 60
-	// tokensByFile is the least that a file and one signature take.
+	// tokensByFile is about the least that a file and one signature take.
 	tokensByFile = 8
 	// Each further signature of a file, and each further file of a folder, is worth this much less.
 	signatureDecay = 0.3
@@ -64,6 +64,13 @@ type mapItem struct {
 	value       float64
 }
 
+func byValue(a, b mapItem) int {
+	if order := cmp.Or(cmp.Compare(b.value, a.value), a.file.Index-b.file.Index); order != 0 || a.declaration == nil {
+		return order
+	}
+	return cmp.Compare(a.declaration.Start, b.declaration.Start)
+}
+
 // Map fills a budget with what matters most.
 func Map(s *snapshot.Snapshot, request MapRequest) (*MapResult, error) {
 	if err := request.Check(); err != nil {
@@ -77,10 +84,15 @@ func Map(s *snapshot.Snapshot, request MapRequest) (*MapResult, error) {
 	tokens := cmp.Or(request.Tokens, DefaultMapTokens)
 	files, scores := rankFiles(s, focus)
 	result.FilesTotal = len(files)
-	for _, file := range first(files, tokens/tokensByFile+1) {
-		result.items = append(result.items, itemsOf(s.Graph(), file, scores[file.Index], focus)...)
+	floor := 0.0 // the files above it would fill the budget by themselves
+	if most := tokens/tokensByFile + 1; most < len(files) {
+		files, floor = files[:most], scores[files[most].Index]
 	}
-	slices.SortStableFunc(result.items, func(a, b mapItem) int { return cmp.Compare(b.value, a.value) })
+	for _, file := range files {
+		items := itemsOf(s.Graph(), file, scores[file.Index], focus)
+		result.items = append(result.items, slices.DeleteFunc(items, func(item mapItem) bool { return item.value < floor })...)
+	}
+	slices.SortFunc(result.items, byValue)
 	result.draw(tokens)
 	if !slices.ContainsFunc(files, func(file *snapshot.File) bool { return file.Parsed }) {
 		result.limit("No file is in a language that is parsed, so files are listed by size, without signatures.")
@@ -196,7 +208,7 @@ func itemsOf(graph *snapshot.Graph, file *snapshot.File, score float64, focus ma
 	if len(items) == 0 {
 		return []mapItem{{file: file, value: score}}
 	}
-	slices.SortStableFunc(items, func(a, b mapItem) int { return cmp.Compare(b.value, a.value) })
+	slices.SortFunc(items, byValue)
 	for better := range items {
 		items[better].value = score / (1 + signatureDecay*float64(better))
 	}

@@ -13,18 +13,19 @@ import (
 
 // Points. The definition of the very name outranks any mention, whatever the roles of the two files.
 const (
-	forExactDefinition = 200
-	forStyledName      = 130 // the same words in another case or style
-	forNamedFile       = 110
-	forDefinition      = 45 // times how well the declared name and the query cover each other
-	forTerms           = 25
-	forLiteral         = 8
-	forWholeWord       = 8
-	forSameCase        = 6
-	forPath            = 12
-	forRecurrence      = 8
-	forCentrality      = 8
-	forExport          = 3
+	forExactDefinition  = 200
+	forStyledName       = 130 // the same words in another case or style
+	forNamedFile        = 110
+	forDefinition       = 45 // times how well the declared name and the query cover each other
+	forLikelyDefinition = 20 // in a language that is not parsed
+	forTerms            = 25
+	forLiteral          = 8
+	forWholeWord        = 8
+	forSameCase         = 6
+	forPath             = 12
+	forRecurrence       = 8
+	forCentrality       = 8
+	forExport           = 3
 
 	// forLocal scales the points of a declaration inside a function.
 	forLocal = 0.65
@@ -57,8 +58,7 @@ func byScore(a, b match) int {
 	return cmp.Or(a.file.Index-b.file.Index, a.line-b.line)
 }
 
-// A ranking scans the text afresh for each query. That is fast enough to need no index, which
-// would cost more memory than the text and more time than most sessions spend searching.
+// A ranking reads only the files whose word filters admit the query, and keeps no index of places.
 type ranking struct {
 	*pattern
 	centrality []float64
@@ -81,35 +81,57 @@ type candidate struct {
 func rank(s *snapshot.Snapshot, files []*snapshot.File, p *pattern, wanted int) *ranking {
 	r := &ranking{pattern: p, centrality: s.Centrality(), wanted: wanted}
 	candidates := r.candidates(files)
-	r.partial = p.prose && !slices.ContainsFunc(candidates, func(c candidate) bool { return c.inText|c.inPath == p.all })
-	for _, c := range candidates {
-		if held := c.inText | c.inPath; held == p.all || r.partial && p.share(held) >= leastShare {
-			r.keep(r.matchesIn(c))
-		}
-	}
-	if r.matches == 0 && !p.prose && !p.terms[0].anywhere { // perhaps the query begins inside a word
-		p.terms, p.all = []term{{text: p.spellings[0], anywhere: true}}, 1
+	r.gather(candidates)
+	switch {
+	case r.matches > 0:
+	case p.prose:
+		r.partial = true
+		r.gather(candidates)
+	case !p.terms[0].anywhere: // perhaps the query begins inside a word
+		p.matchLiterally()
 		return rank(s, files, p, wanted)
 	}
 	r.trim()
 	return r
 }
 
-// candidates finds which terms each file holds, and weighs the rarer terms more.
+func (r *ranking) gather(candidates []candidate) {
+	for _, c := range candidates {
+		if !r.suffices(c) {
+			continue
+		}
+		r.folded = r.fold(r.folded, c.file.Text)
+		for i := 0; i < len(r.terms) && r.suffices(c); i++ {
+			if c.inText&(1<<i) != 0 && r.terms[i].find(c.file.Text, r.folded, 0) < 0 {
+				c.inText &^= 1 << i
+			}
+		}
+		if r.suffices(c) {
+			r.keep(r.matchesIn(c))
+		}
+	}
+}
+
+func (r *ranking) suffices(c candidate) bool {
+	if !r.prose {
+		return c.inText == r.all || c.inPath == r.all
+	}
+	return c.inText|c.inPath == r.all || r.partial && r.share(c.inText|c.inPath) >= leastShare
+}
+
+// candidates finds which terms each file may hold, and weighs the rarer terms more.
 func (r *ranking) candidates(files []*snapshot.File) (found []candidate) {
 	holders := make([]int, len(r.terms))
 	for _, file := range files {
 		if !file.HasText() {
 			continue
 		}
-		r.scratch, r.folded = r.fold(r.scratch, file.Path), r.fold(r.folded, file.Text)
+		r.scratch = r.fold(r.scratch, file.Path)
 		c := candidate{file: file, inPath: r.termsIn(file.Path, r.scratch)}
 		for i := range r.terms {
-			if r.terms[i].find(file.Text, r.folded, 0) >= 0 {
+			if r.terms[i].unfiltered || file.MayHoldWord(string(r.terms[i].text)) {
 				c.inText |= 1 << i
 				holders[i]++
-			} else if !r.prose {
-				break
 			}
 		}
 		if c.inText|c.inPath != 0 {
@@ -127,9 +149,8 @@ func (r *ranking) candidates(files []*snapshot.File) (found []candidate) {
 	return found
 }
 
-// matchesIn returns a file's scored matches, which last until the next call.
+// matchesIn returns the scored matches of the file that is folded. They last until the next call.
 func (r *ranking) matchesIn(c candidate) []match {
-	r.folded = r.fold(r.folded, c.file.Text)
 	r.findLines(c.file)
 	for i := range r.lines {
 		r.lines[i].score = r.linePoints(&r.lines[i])
@@ -200,6 +221,9 @@ func (r *ranking) linePoints(m *match) float64 {
 			if strings.HasPrefix(text[m.at:], r.query) {
 				points += forSameCase
 			}
+			if !m.file.Parsed && m.file.IsCode() && endsInDeclaringWord(text[start:m.at]) {
+				points += forLikelyDefinition
+			}
 			break
 		}
 	}
@@ -210,6 +234,13 @@ func (r *ranking) linePoints(m *match) float64 {
 		return points * 0.8
 	}
 	return points
+}
+
+var declaringWords = strings.Fields("class def define enum fn fun func function interface module object protocol struct sub trait type")
+
+func endsInDeclaringWord(before string) bool {
+	before = strings.TrimSuffix(before, " ")
+	return slices.Contains(declaringWords, before[strings.LastIndexAny(before, " \t#")+1:])
 }
 
 func (r *ranking) addDefinitions(file *snapshot.File) {

@@ -20,8 +20,11 @@ type term struct {
 	text []byte
 	// anywhere is set for text that has no word boundaries: CJK, or punctuation alone.
 	anywhere bool
+	// unfiltered is set where a file's word filter cannot rule the term out.
+	unfiltered bool
 	// whole is set for a word too short to stand for those that begin with it.
 	whole  bool
+	rarest int
 	weight float64
 }
 
@@ -45,7 +48,7 @@ var stopWords = []string{
 
 func newPattern(query string) *pattern {
 	p := &pattern{query: query, name: parseName(query), prose: strings.ContainsFunc(query, unicode.IsSpace)}
-	p.nonASCII = strings.ContainsFunc(query, func(r rune) bool { return r > unicode.MaxASCII && unicode.SimpleFold(r) != r })
+	p.nonASCII = hasCaseBeyondASCII(query)
 	words := splitWords(query)
 	for i, word := range words {
 		words[i] = string(p.fold(nil, word))
@@ -63,9 +66,15 @@ func newPattern(query string) *pattern {
 		p.addWord(word)
 	}
 	if len(p.terms) == 0 {
-		p.add(term{text: p.spellings[0], anywhere: true})
+		p.matchLiterally()
 	}
 	return p
+}
+
+// matchLiterally makes the whole query the one term, wherever it stands.
+func (p *pattern) matchLiterally() {
+	p.terms, p.all = nil, 0
+	p.add(term{text: p.spellings[0], anywhere: true, unfiltered: true})
 }
 
 func (p *pattern) addWord(word string) {
@@ -87,6 +96,8 @@ func (p *pattern) addWord(word string) {
 
 func (p *pattern) add(t term) {
 	if len(p.terms) < maxTerms && !slices.ContainsFunc(p.terms, func(held term) bool { return bytes.Equal(held.text, t.text) }) {
+		t.unfiltered = t.unfiltered || hasCaseBeyondASCII(string(t.text))
+		t.rarest = rarestByte(t.text)
 		p.all |= 1 << len(p.terms)
 		p.terms = append(p.terms, t)
 	}
@@ -101,6 +112,10 @@ func stem(word string) string {
 		}
 	}
 	return word
+}
+
+func hasCaseBeyondASCII(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII && unicode.SimpleFold(r) != r })
 }
 
 func isCJK(r rune) bool {
@@ -150,18 +165,30 @@ func standsAlone(text string, from, to int) bool {
 	return (from == 0 || !joins(text[from-1]) || !joins(text[from])) && (to == len(text) || !joins(text[to]) || !joins(text[to-1]))
 }
 
-// find returns the offset of the term's next match at or after from, or -1.
+// find returns the offset of the term's next match at or after from, or -1. It looks for the
+// term's rarest byte, since a common first letter would stop the scan at every turn.
 func (t *term) find(text string, folded []byte, from int) int {
-	for {
-		i := bytes.Index(folded[from:], t.text)
+	for ; from+len(t.text) <= len(folded); from++ {
+		i := bytes.Index(folded[from+t.rarest:], t.text[t.rarest:])
 		if i < 0 {
-			return -1
+			break
 		}
-		if from += i; t.anywhere || isBoundary(text, from) && (!t.whole || isBoundary(text, from+len(t.text))) {
+		from += i
+		if bytes.HasPrefix(folded[from:], t.text) && (t.anywhere || isBoundary(text, from) && (!t.whole || isBoundary(text, from+len(t.text)))) {
 			return from
 		}
-		from++
 	}
+	return -1
+}
+
+func rarestByte(text []byte) (at int) {
+	const commonestFirst = " etrsniaoclpdumfgh.bvyxwkjqz"
+	for i, b := range text {
+		if held := strings.IndexByte(commonestFirst, text[at]); held >= 0 && strings.IndexByte(commonestFirst[:held+1], b) < 0 {
+			at = i
+		}
+	}
+	return at
 }
 
 // termsIn says which terms a text holds.

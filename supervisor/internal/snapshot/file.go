@@ -72,6 +72,8 @@ type Content struct {
 	key        evidenceKey
 	linesOnce  sync.Once
 	lineStarts []uint32
+	wordsOnce  sync.Once
+	words      wordFilter
 }
 
 // NoContent is the content of a file that was not read.
