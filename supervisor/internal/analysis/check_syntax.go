@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -62,6 +63,9 @@ func (r *run) checkSyntax(file *snapshot.File, parsed *astv1.ParsedFile) *snapsh
 			Reexport: found.GetReexport(), TypeOnly: found.GetTypeOnly(), Deferred: found.GetDeferred(),
 		}
 	}
+	slices.SortStableFunc(syntax.Imports, func(a, b snapshot.Import) int {
+		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+	})
 	syntax.Declarations = make([]snapshot.Declaration, len(parsed.GetDeclarations()))
 	for i, found := range parsed.GetDeclarations() {
 		if beyond(found.GetLine()) || !validWord(found.GetKind()) || !validSpan(file.Text, found.GetStart(), found.GetSignatureEnd(), found.GetEnd()) {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
@@ -14,8 +15,8 @@ import (
 const sampleSize = 200
 
 // BenchmarkRepositories asks about sampled declarations of the folders in $REPOATLAS_BENCH_DIRS. It
-// reports how often search has a defining file among its first three hits, and each query's 95th
-// percentile beside the cold analysis.
+// reports how often search has a defining file among its first three hits, and the 95th percentile
+// of each query's processor time beside the wall time of the cold analysis.
 func BenchmarkRepositories(b *testing.B) {
 	roots := filepath.SplitList(os.Getenv("REPOATLAS_BENCH_DIRS"))
 	if len(roots) == 0 {
@@ -74,12 +75,18 @@ func shareFound(b *testing.B, s *snapshot.Snapshot, sample []*symbol) float64 {
 	return float64(found) / float64(len(sample))
 }
 
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
 func percentile95(sample []*symbol, ask func(*symbol) Answer) time.Duration {
 	var times []time.Duration
 	for _, y := range sample {
-		began := time.Now()
+		began := processorTime()
 		Fit(ask(y), 0)
-		times = append(times, time.Since(began))
+		times = append(times, processorTime()-began)
 	}
 	slices.Sort(times)
 	return times[len(times)*95/100]

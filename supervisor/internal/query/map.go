@@ -115,12 +115,11 @@ func (r *MapResult) resolveFocus(s *snapshot.Snapshot, given []string) (mapFocus
 		if err != nil {
 			return focus, err
 		}
-		files, symbols := filesOf(s, path), symbolsNamed(s.Files, parseName(word))
-		if strings.Contains(word, "/") || s.File(path) != nil {
-			symbols = nil
-		}
-		for _, y := range symbols {
-			files, focus.declarations[y.declaration()] = append(slices.Clip(files), y.file), true
+		files := slices.Clone(filesOf(s, path))
+		if !strings.Contains(word, "/") && s.File(path) == nil {
+			for _, y := range symbolsNamed(s.Files, parseName(word)) {
+				files, focus.declarations[y.declaration()] = append(files, y.file), true
+			}
 		}
 		if len(files) == 0 {
 			r.UnknownFocus = append(r.UnknownFocus, clipMiddle(word, maxFocusBytes))

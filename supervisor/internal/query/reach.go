@@ -106,7 +106,7 @@ func (r *reach) visitImporters(file *snapshot.File) {
 		})
 	}
 	if isGoTest(file) { // it is compiled with its package's tests, and into nothing else
-		if r.steps[file.Index].depth == 0 {
+		if r.steps[file.Index].depth == 0 && r.once("tests "+file.Unit) {
 			r.visitGroup(file, r.graph.Units[file.Unit], relationSamePackage, isGoTest)
 		}
 		return

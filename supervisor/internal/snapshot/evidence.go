@@ -1,9 +1,11 @@
 package snapshot
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -128,10 +130,11 @@ func (s *Snapshot) syntaxEvidence(f *File, id string, seen ASTObservation) Evide
 // ImportEvidence quotes the import behind one of the file's links.
 func (s *Snapshot) ImportEvidence(f *File, link *Link) Evidence {
 	kind, verb := "import", "imports "
-	for _, statement := range f.Imports {
-		if statement.Reexport && statement.Line == link.Line && statement.Column == link.Column {
-			kind, verb = "export", "re-exports "
-		}
+	at, found := slices.BinarySearchFunc(f.Imports, link, func(statement Import, link *Link) int {
+		return cmp.Or(cmp.Compare(statement.Line, link.Line), cmp.Compare(statement.Column, link.Column))
+	})
+	if found && f.Imports[at].Reexport {
+		kind, verb = "export", "re-exports "
 	}
 	return s.syntaxEvidence(f, f.ImportID(link), ASTObservation{
 		Kind: kind, Line: int(link.Line), Column: int(link.Column), Summary: verb + link.Specifier, ModuleSpecifier: link.Specifier,

@@ -142,8 +142,8 @@ type Syntax struct {
 	// Parsed is set if the parser reported observations, all or some.
 	Parsed         bool
 	FirstErrorLine uint32
-	Imports        []Import
-	// Declarations are in source order.
+	// Imports and Declarations are in source order.
+	Imports             []Import
 	Declarations        []Declaration
 	CallCount           uint32
 	ComputedImportLines []uint32
