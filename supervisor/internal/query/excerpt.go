@@ -44,12 +44,13 @@ var signatureTidier = strings.NewReplacer(", )", ")", "( ", "(", " )", ")", ", >
 func signature(file *snapshot.File, d *snapshot.Declaration, limit int) string {
 	var words []string
 	size := 0
-	for line := range strings.Lines(snapshot.Clip(file.Text[d.Start:d.SignatureEnd], 16*limit)) {
+	for line := range strings.Lines(snapshot.Clip(file.Text[d.Start:d.SignatureEnd], 16*signatureBytes)) {
 		line = strings.TrimSpace(line)
 		annotation := size == 0 && (strings.HasPrefix(line, "@") || strings.HasPrefix(line, "#[")) && !strings.Contains(line, " "+d.Name)
 		if size > 2*limit || annotation || isComment(line) && !strings.Contains(line, d.Name+"(") {
 			continue
 		}
+		line, _, _ = strings.Cut(line, " // ")
 		words = append(words, strings.Fields(line)...)
 		size += len(line)
 	}

@@ -77,7 +77,12 @@ func noteUnanalysed(c *Common, s *snapshot.Snapshot, subjects families) {
 	var unanalysed gap
 	for _, file := range s.Files {
 		if file.ParseStatus != snapshot.SyntaxConfirmed && file.IsCode() && subjects.include(file) {
-			unanalysed.add(file, func() string { return fmt.Sprintf("%s (%s)", file.Path, causeOf(file)) })
+			unanalysed.add(file, func() string {
+				if cause := causeOf(file); cause != snapshot.CauseLanguageNotParsed { // which the name shows
+					return fmt.Sprintf("%s (%s)", file.Path, cause)
+				}
+				return file.Path
+			})
 		}
 	}
 	if unanalysed.total > 0 {

@@ -3,6 +3,7 @@ package query
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"repoatlas/shared/refusal"
@@ -107,7 +108,7 @@ func Dependants(s *snapshot.Snapshot, paths []string) (dependants, tests []strin
 	for _, path := range paths {
 		targets = append(targets, filesOf(s, path)...)
 	}
-	walked, near := newReach(s, targets, 0), neighbourhoodOf(targets)
+	walked, near := newReach(s, targets), neighbourhoodOf(targets)
 	walked.walk()
 	for _, file := range walked.affected(near) {
 		dependants = append(dependants, file.Path)
@@ -131,18 +132,17 @@ func Impact(s *snapshot.Snapshot, request ImpactRequest) (*ImpactResult, error) 
 	if err != nil {
 		return nil, err
 	}
-	walked := newReach(s, targets, request.MaxDepth)
+	walked := newReach(s, targets)
 	if request.FromGit {
 		walked.visitOrphans(unknown)
 	}
 	walked.walk()
+	if beyond := walked.cut(cmp.Or(request.MaxDepth, math.MaxInt)); beyond > 0 {
+		result.Truncated = true
+		result.limit("Not listed, being beyond depth %d: %s.", request.MaxDepth, count(beyond, "dependant"))
+	}
 	result.fill(walked, neighbourhoodOf(targets), cmp.Or(request.Limit, DefaultImpactLimit))
 	result.listUnresolved(s, targets, unknown)
-
-	if walked.beyond {
-		result.Truncated = true
-		result.limit("More dependants lie beyond depth %d.", request.MaxDepth)
-	}
 	if len(targets) > 0 {
 		result.noteBlindSpots(s, targets)
 	}

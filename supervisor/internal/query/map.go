@@ -22,12 +22,12 @@ const (
 const (
 	// bytesByToken is low for English and about right for code, so that the estimate errs on the safe side.
 	bytesByToken      = 3
-	mapSignatureBytes = 96
+	mapSignatureBytes = 100
 	maxFocusBytes     = 60
 	// tokensByFile is about the least that a file and one signature take.
 	tokensByFile = 8
 	// Each further signature of a file, and each further file of a folder, is worth this much less.
-	signatureDecay = 0.3
+	signatureDecay = 0.4
 	folderDecay    = 0.15
 )
 
@@ -94,7 +94,7 @@ func Map(s *snapshot.Snapshot, request MapRequest) (*MapResult, error) {
 	}
 	slices.SortFunc(result.items, byValue)
 	result.draw(tokens)
-	if !slices.ContainsFunc(files, func(file *snapshot.File) bool { return file.Parsed }) {
+	if len(files) > 0 && !slices.ContainsFunc(files, func(file *snapshot.File) bool { return file.Parsed }) {
 		result.limit("No file is in a language that is parsed, so files are listed by size, without signatures.")
 	}
 	return result, nil
@@ -170,22 +170,32 @@ func rankFiles(s *snapshot.Snapshot, focus mapFocus) ([]*snapshot.File, []float6
 		return cmp.Or(cmp.Compare(scores[b.Index], scores[a.Index]), a.Index-b.Index)
 	}
 	slices.SortFunc(files, best)
-	better := map[string]float64{}
-	for _, file := range files {
-		if !focus.named[file] {
-			scores[file.Index] /= 1 + folderDecay*better[file.Dir()]
-			better[file.Dir()]++
-		}
-	}
+	spread(files, scores, focus)
 	slices.SortFunc(files, best)
 	return files, scores
+}
+
+// spread holds back files whose part of the tree has better ones, except in the folder of the very best.
+func spread(ranked []*snapshot.File, scores []float64, focus mapFocus) {
+	better := map[string]float64{}
+	for _, file := range ranked {
+		folder := file.Dir()
+		if focus.named[file] || folder == ranked[0].Dir() {
+			continue
+		}
+		parent := folder[:max(strings.LastIndexByte(folder, '/'), 0)]
+		scores[file.Index] /= 1 + folderDecay*max(better[folder], better[parent])
+		if better[folder]++; parent != "" && parent != ranked[0].Dir() {
+			better[parent] += 0.5
+		}
+	}
 }
 
 // itemsOf values a file's declarations by how many files use them, and by their size. A type also
 // counts for its members, and so comes before them.
 func itemsOf(graph *snapshot.Graph, file *snapshot.File, score float64, focus mapFocus) []mapItem {
 	items := make([]mapItem, 0, len(file.Declarations))
-	bestMember := map[string]float64{}
+	bestMember, stem := map[string]float64{}, stemOf(file.Path)
 	for i := range file.Declarations {
 		d := &file.Declarations[i]
 		overload := i > 0 && d.Name == file.Declarations[i-1].Name && d.Container == file.Declarations[i-1].Container
@@ -202,7 +212,10 @@ func itemsOf(graph *snapshot.Graph, file *snapshot.File, score float64, focus ma
 		items, bestMember[d.Container] = append(items, mapItem{file, d, value}), max(bestMember[d.Container], value)
 	}
 	for i := range items {
-		items[i].value += bestMember[items[i].declaration.Name]
+		name := items[i].declaration.Name
+		if items[i].value += bestMember[name]; items[i].declaration.Container == "" && strings.EqualFold(name, stem) {
+			items[i].value *= 2
+		}
 	}
 	if len(items) == 0 {
 		return []mapItem{{file: file, value: score}}
@@ -267,18 +280,45 @@ func (r *MapResult) draw(tokens int) {
 	r.Truncated = taken < len(r.items) || r.FilesShown < r.FilesTotal
 }
 
-// mapSignature names a member's type, since the map may not show the type itself.
+// mapSignature leaves out type parameters and a long value. It names a member's type, since the
+// map may not show the type itself.
 func mapSignature(file *snapshot.File, d *snapshot.Declaration) string {
-	head := signature(file, d, mapSignatureBytes)
-	if d.Container == "" || file.Unit != "" && strings.HasPrefix(head, "func (") { // a Go method names its receiver
-		return head
+	head := signature(file, d, 4*mapSignatureBytes)
+	at := 0
+	if strings.HasPrefix(head, "func (") { // a Go method names its receiver
+		return snapshot.Clip(head, mapSignatureBytes)
 	}
-	for at := range len(head) {
-		if strings.HasPrefix(head[at:], d.Name) && d.Name != "" && standsAlone(head, at, at+len(d.Name)) {
-			return snapshot.Clip(head[:at]+d.Container+"."+head[at:], mapSignatureBytes)
+	for at < len(head) && (d.Name == "" || !strings.HasPrefix(head[at:], d.Name) || !standsAlone(head, at, at+len(d.Name))) {
+		at++
+	}
+	if at == len(head) {
+		return snapshot.Clip(head, mapSignatureBytes)
+	}
+	name, rest := head[:at]+d.QualifiedName(), withoutTypeParameters(head[at+len(d.Name):])
+	if before, value, assigned := strings.Cut(rest, " = "); assigned && !strings.Contains(before, "(") {
+		value = withoutTypeParameters(strings.TrimPrefix(value, "async "))
+		switch {
+		case d.Kind != "type" && strings.HasPrefix(value, "("): // an arrow function
+			name, rest = strings.TrimPrefix(name, "const "), value
+		case len(name)+len(rest) > mapSignatureBytes/2:
+			rest = before
 		}
 	}
-	return head
+	return snapshot.Clip(name+rest, mapSignatureBytes)
+}
+
+func withoutTypeParameters(text string) string {
+	depth := 0
+	for i := range len(text) {
+		if text[i] == '<' {
+			depth++
+		} else if depth == 0 {
+			return text[i:]
+		} else if text[i] == '>' && text[i-1] != '=' {
+			depth--
+		}
+	}
+	return ""
 }
 
 func (r *MapResult) shrink() bool {

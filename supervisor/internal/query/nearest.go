@@ -90,7 +90,7 @@ func nearestPaths(s *snapshot.Snapshot, unknown string) []string {
 // nearestNames suggests only names that could be a slip of the pen, or of the qualifier.
 func nearestNames(s *snapshot.Snapshot, unknown string) []string {
 	wanted := compared(unknown)
-	most := min(len(wanted)/3, 3)
+	most := min((len(wanted)+1)/3, 3)
 	var found closest
 	for _, file := range s.Files {
 		for i := range file.Declarations {

@@ -33,8 +33,8 @@ const (
 	leastShare = 0.5
 	// crowding is how much each better hit in a file holds back the next, so that hits spread over files.
 	crowding = 0.6
-	// A long line is judged by the text around its first match.
-	judgedBytes = 400
+	// A longer line is data or minified code, and says little.
+	longLineBytes = 400
 )
 
 var rolePoints = map[snapshot.Role]float64{
@@ -151,7 +151,11 @@ func (r *ranking) candidates(files []*snapshot.File) (found []candidate) {
 
 // matchesIn returns the scored matches of the file that is folded. They last until the next call.
 func (r *ranking) matchesIn(c candidate) []match {
-	r.findLines(c.file)
+	if r.lines = r.lines[:0]; r.prose {
+		r.findLines(c.file)
+	} else {
+		r.findWholeLines(c.file)
+	}
 	for i := range r.lines {
 		r.lines[i].score = r.linePoints(&r.lines[i])
 	}
@@ -171,7 +175,6 @@ func (r *ranking) matchesIn(c candidate) []match {
 
 // findLines lists the lines that hold any term, in order.
 func (r *ranking) findLines(file *snapshot.File) {
-	r.lines = r.lines[:0]
 	var upcoming [maxTerms]int // each term's next match, or the end of the text
 	next, end := upcoming[:len(r.terms)], len(file.Text)
 	advance := func(i, from int) {
@@ -185,20 +188,44 @@ func (r *ranking) findLines(file *snapshot.File) {
 	line, counted := 1, 0
 	for at := slices.Min(next); at < end; at = slices.Min(next) {
 		line, counted = line+strings.Count(file.Text[counted:at], "\n"), at
-		found, lineEnd := match{file: file, line: line, at: at}, end
-		if i := strings.IndexByte(file.Text[at:], '\n'); i >= 0 {
-			lineEnd = at + i + 1
-		}
+		found := match{file: file, line: line, at: at}
+		_, lineEnd := lineAround(file.Text, at)
 		for i := range next {
 			if next[i] < lineEnd {
 				found.terms |= 1 << i
 				advance(i, lineEnd)
 			}
 		}
-		if r.prose || found.terms == r.all {
-			r.lines = append(r.lines, found)
+		r.lines = append(r.lines, found)
+	}
+}
+
+// findWholeLines lists the lines that hold every term, in order. Each term skips the lines that another lacks.
+func (r *ranking) findWholeLines(file *snapshot.File) {
+	line, counted := 1, 0
+	for start, end, held, i := 0, 0, 0, 0; ; i = (i + 1) % len(r.terms) {
+		at := r.terms[i].find(file.Text, r.folded, start)
+		if at < 0 {
+			return
+		}
+		if held++; at >= end {
+			start, end = lineAround(file.Text, at)
+			held = 1
+		}
+		if held == len(r.terms) {
+			line, counted = line+strings.Count(file.Text[counted:at], "\n"), at
+			r.lines, start = append(r.lines, match{file: file, line: line, at: at, terms: r.all}), end
 		}
 	}
+}
+
+// lineAround returns the bounds of the line that holds an offset, with its line end.
+func lineAround(text string, at int) (start, end int) {
+	start, end = strings.LastIndexByte(text[:at], '\n')+1, len(text)
+	if i := strings.IndexByte(text[at:], '\n'); i >= 0 {
+		end = at + i + 1
+	}
+	return start, end
 }
 
 // linePoints also moves the match to where the line spells the query, if it does.
@@ -208,10 +235,7 @@ func (r *ranking) linePoints(m *match) float64 {
 		return points
 	}
 	text := m.file.Text
-	start, end := strings.LastIndexByte(text[:m.at], '\n')+1, len(text)
-	if i := strings.IndexByte(text[m.at:], '\n'); i >= 0 {
-		end = m.at + i
-	}
+	start, end := lineAround(text, m.at)
 	for _, spelling := range r.spellings {
 		if i := bytes.Index(r.folded[start:end], spelling); i >= 0 {
 			m.at, points = start+i, points+forLiteral
@@ -228,7 +252,7 @@ func (r *ranking) linePoints(m *match) float64 {
 		}
 	}
 	switch line := strings.TrimSpace(text[start:end]); {
-	case len(line) > judgedBytes, strings.HasPrefix(line, "import "), strings.HasPrefix(line, "from "), strings.HasPrefix(line, "use "):
+	case len(line) > longLineBytes, strings.HasPrefix(line, "import "), strings.HasPrefix(line, "from "), strings.HasPrefix(line, "use "):
 		return points * 0.7
 	case !r.prose && (isComment(line) || len(line) <= len(r.query)+1): // a name alone is an entry of an import list
 		return points * 0.8

@@ -32,20 +32,17 @@ type step struct {
 type reach struct {
 	snapshot *snapshot.Snapshot
 	graph    *snapshot.Graph
-	maxDepth int // 0 for any
 
 	steps   []step // by file
 	order   []*snapshot.File
 	targets int // the first of order
 	walked  int
 	// groups are the packages and units whose members have been reached.
-	groups map[string]bool
-	// beyond is set if maxDepth stopped the walk.
-	beyond bool
+	groups map[group]bool
 }
 
-func newReach(s *snapshot.Snapshot, targets []*snapshot.File, maxDepth int) *reach {
-	r := &reach{snapshot: s, graph: s.Graph(), maxDepth: maxDepth, steps: make([]step, len(s.Files)), groups: map[string]bool{}}
+func newReach(s *snapshot.Snapshot, targets []*snapshot.File) *reach {
+	r := &reach{snapshot: s, graph: s.Graph(), steps: make([]step, len(s.Files)), groups: map[group]bool{}}
 	for _, target := range targets {
 		r.visit(target, step{link: -1, use: -1})
 	}
@@ -54,11 +51,7 @@ func newReach(s *snapshot.Snapshot, targets []*snapshot.File, maxDepth int) *rea
 }
 
 func (r *reach) visit(file *snapshot.File, how step) {
-	switch {
-	case r.steps[file.Index].reached:
-	case r.maxDepth > 0 && how.depth > r.maxDepth:
-		r.beyond = true
-	default:
+	if !r.steps[file.Index].reached {
 		how.reached = true
 		r.steps[file.Index], r.order = how, append(r.order, file)
 	}
@@ -85,6 +78,17 @@ func (r *reach) walk() {
 	}
 }
 
+// cut forgets what lies beyond a depth, and says how much that was.
+func (r *reach) cut(depth int) (beyond int) {
+	r.order = slices.DeleteFunc(r.order, func(file *snapshot.File) bool {
+		if r.steps[file.Index].depth > depth {
+			r.steps[file.Index], beyond = step{}, beyond+1
+		}
+		return !r.steps[file.Index].reached
+	})
+	return beyond
+}
+
 func (r *reach) follow(to *snapshot.File, arc snapshot.Arc, relation string) {
 	r.visit(r.snapshot.Files[arc.From], step{depth: r.steps[to.Index].depth + 1, via: to, relation: relation, link: arc.Link, use: arc.Use})
 }
@@ -106,30 +110,34 @@ func (r *reach) visitImporters(file *snapshot.File) {
 		})
 	}
 	if isGoTest(file) { // it is compiled with its package's tests, and into nothing else
-		if r.steps[file.Index].depth == 0 && r.once("tests "+file.Unit) {
+		if r.steps[file.Index].depth == 0 && r.once(group{"tests", file.Unit}) {
 			r.visitGroup(file, r.graph.Units[file.Unit], relationSamePackage, isGoTest)
 		}
 		return
 	}
-	if file.Unit != "" && r.once("unit "+file.Unit) {
+	if file.Unit != "" && r.once(group{"unit", file.Unit}) {
 		r.visitGroup(file, r.graph.Units[file.Unit], relationSamePackage, func(*snapshot.File) bool { return true })
 		r.visitGroup(file, r.snapshot.Under(file.Dir()), relationSamePackage, func(f *snapshot.File) bool { return isGoTest(f) && f.Dir() == file.Dir() })
 	}
-	if !r.groups["package "+file.Dir()] && slices.Contains(r.graph.Packages[file.Dir()], file) && r.once("package "+file.Dir()) {
+	if folder := (group{"package", file.Dir()}); !r.groups[folder] && slices.Contains(r.graph.Packages[folder.name], file) && r.once(folder) {
 		for _, arc := range r.graph.PackageImporters[file.Dir()] {
 			r.follow(file, arc, snapshot.RelationImports)
 		}
 	}
 }
 
-func (r *reach) once(group string) bool {
-	done := r.groups[group]
-	r.groups[group] = true
+type group struct{ kind, name string }
+
+func (r *reach) once(g group) bool {
+	done := r.groups[g]
+	if !done {
+		r.groups[g] = true
+	}
 	return !done
 }
 
-func (r *reach) visitGroup(file *snapshot.File, group []*snapshot.File, relation string, member func(*snapshot.File) bool) {
-	for _, other := range group {
+func (r *reach) visitGroup(file *snapshot.File, files []*snapshot.File, relation string, member func(*snapshot.File) bool) {
+	for _, other := range files {
 		if member(other) {
 			r.follow(file, snapshot.Arc{From: int32(other.Index), Link: -1, Use: -1}, relation)
 		}
@@ -181,15 +189,28 @@ func (r *reach) evidence(file *snapshot.File) string {
 }
 
 // affected lists all but the targets: the nearest first, and at one depth the closest tied first.
+// The rest are grouped by the file that they depend on, with source before tests.
 func (r *reach) affected(near *neighbourhood) []*snapshot.File {
-	files := slices.Clone(r.order[r.targets:])
-	keys := make([]int, len(r.steps))
-	for _, file := range files {
-		keys[file.Index] = r.steps[file.Index].depth*int(tieCount)*2 + int(near.tie(file, r.steps[file.Index]))*2
-		if file.Role != snapshot.RoleSource {
-			keys[file.Index]++
+	type entry struct{ depth, tie, via, index int32 }
+	entries := make([]entry, 0, len(r.order))
+	for _, file := range r.order[r.targets:] {
+		how := r.steps[file.Index]
+		e := entry{depth: int32(how.depth), tie: int32(near.tie(file, how)), index: int32(file.Index)}
+		if how.depth > 1 {
+			e.via = int32(how.via.Index)
 		}
+		if how.depth > 1 && e.tie == int32(tieBeside) {
+			e.tie = int32(tieNone)
+		}
+		if file.Role != snapshot.RoleSource {
+			e.index += int32(len(r.steps))
+		}
+		entries = append(entries, e)
 	}
-	slices.SortFunc(files, func(a, b *snapshot.File) int { return cmp.Or(keys[a.Index]-keys[b.Index], a.Index-b.Index) })
+	slices.SortFunc(entries, func(a, b entry) int { return int(cmp.Or(a.depth-b.depth, a.tie-b.tie, a.via-b.via, a.index-b.index)) })
+	files := make([]*snapshot.File, len(entries))
+	for i, e := range entries {
+		files[i] = r.snapshot.Files[int(e.index)%len(r.steps)]
+	}
 	return files
 }

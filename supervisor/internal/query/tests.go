@@ -19,10 +19,9 @@ const (
 	tieCalls
 	tieBeside
 	tieNone
-	tieCount
 )
 
-var tieWords = [tieCount]string{"a target", "named after it", "uses it", "uses it", "beside it", ""}
+var tieWords = [...]string{"a target", "named after it", "uses it", "uses it", "beside it", ""}
 
 // A neighbourhood knows where the targets are.
 type neighbourhood struct {
@@ -68,7 +67,8 @@ func (n *neighbourhood) tie(file *snapshot.File, how step) tie {
 	if file.Role == snapshot.RoleTest {
 		folder, stem := subjectOf(file)
 		generic := stem == "index" || stem == "main" || stem == "utils"
-		if n.places[folder+"/"+stem] || n.places[file.Dir()+"/"+stem] || how.reached && n.stems[stem] && !generic && (how.direct || how.depth <= 2 && !isGoTest(file)) {
+		nearby := how.direct || how.reached && how.depth <= 2 && !isGoTest(file)
+		if n.stems[stem] && (n.places[folder+"/"+stem] || n.places[file.Dir()+"/"+stem] || nearby && !generic) {
 			return tieCompanion
 		}
 		beside = beside || n.folders[folder] && folder != "."
@@ -106,6 +106,8 @@ type testToRun struct {
 	file           *snapshot.File
 	tie            tie
 	depth, kinship int
+	// distant is 0 for a test that stands beside the file through which it was reached, and otherwise 1.
+	distant int
 }
 
 // tests lists those that were reached, and those named after a target that stand beside it.
@@ -114,11 +116,15 @@ func (r *reach) tests(near *neighbourhood) (tests []testToRun) {
 	for _, file := range runnable {
 		how := r.steps[file.Index]
 		if tie := near.tie(file, how); how.reached || tie == tieCompanion {
-			tests = append(tests, testToRun{file: file, tie: tie, depth: how.depth, kinship: near.kinship(file)})
+			test := testToRun{file: file, tie: tie, depth: how.depth, kinship: near.kinship(file), distant: 1}
+			if folder, _ := subjectOf(file); how.via != nil && how.via.Dir() == folder {
+				test.distant = 0
+			}
+			tests = append(tests, test)
 		}
 	}
 	slices.SortFunc(tests, func(a, b testToRun) int {
-		return cmp.Or(int(a.tie-b.tie), a.depth-b.depth, b.kinship-a.kinship, a.file.Index-b.file.Index)
+		return cmp.Or(int(a.tie-b.tie), a.depth-b.depth, a.distant-b.distant, b.kinship-a.kinship, a.file.Index-b.file.Index)
 	})
 	return tests
 }

@@ -1,12 +1,22 @@
 package snapshot
 
-import "math"
+import (
+	"math"
+	"slices"
+	"strings"
+)
 
 const (
 	damping    = 0.7
-	iterations = 12
+	iterations = 10
 	// withinFolder discounts ties between neighbours, or a large package would rank for its own bustle.
 	withinFolder = 0.3
+	// withoutCall discounts a tie that is only a type or an import.
+	withoutCall = 0.5
+	// clientVote is the say of a test or an example: what they use is what the project offers.
+	clientVote = 0.4
+	// keptBack makes a file with few ties pass on less, so that a lone import does not inherit its whole standing.
+	keptBack = 2
 )
 
 // Weight is how much a file of this role counts beside source, which has 1.
@@ -22,41 +32,52 @@ func (r Role) Weight() float64 {
 }
 
 // Centrality scores each file, indexed like Files, between 0 and 1. A file is central if central
-// files rest on it and it has substance of its own. Its own role is not held against it, so callers
-// filter by role or multiply by Role.Weight.
+// files rest on it, it draws on others itself, and it has substance and stands near the root.
+// Callers that want source alone filter by role.
 func (s *Snapshot) Centrality() []float64 { return s.centrality() }
-
-// CentralityAround is Centrality as seen from some files: what they use and what uses them.
-func (s *Snapshot) CentralityAround(focus []*File) []float64 { return s.rank(focus) }
-
-type flow struct {
-	from, to int32
-	weight   float64
-}
 
 // rank blends two random walks: along dependencies, which alone would favour small utilities, and
 // against them, which alone would favour entry points.
-func (s *Snapshot) rank(focus []*File) []float64 {
-	start := make([]float64, len(s.Files))
-	for _, file := range s.Files {
-		if focus == nil && file.Parsed {
-			start[file.Index] = file.Role.Weight() * math.Sqrt(float64(1+len(file.Declarations)))
+func (s *Snapshot) rank() []float64 {
+	votes, roles := make([]float64, len(s.Files)), make([]float64, len(s.Files))
+	for i, file := range s.Files {
+		if !file.Parsed {
+			continue
+		}
+		votes[i], roles[i] = file.Role.Weight(), file.Role.Weight()
+		if file.Role == RoleTest || file.Role == RoleExample {
+			votes[i] = clientVote
 		}
 	}
+	scores, using := walk(votes, s.flows().down), walk(roles, s.flows().up)
+	for i, file := range s.Files {
+		if using[i] == 0 {
+			scores[i] = 0
+			continue
+		}
+		depth, calls := float64(1+strings.Count(file.Path, "/")), float64(10+file.CallCount)
+		scores[i] = math.Exp(0.65*math.Log(scores[i]) + 0.35*math.Log(using[i]) + 0.15*math.Log(calls) - 0.5*math.Log(depth))
+	}
+	return normalised(scores)
+}
+
+// CentralityAround scores files by how near they are to some others: what those use, and what uses them.
+func (s *Snapshot) CentralityAround(focus []*File) []float64 {
+	start := make([]float64, len(s.Files))
 	for _, file := range focus {
 		start[file.Index] = 1
 	}
-	down, up := s.flows()
-	used, using := walk(start, down), walk(start, up)
+	scores := walk(start, s.flows().down)
+	for i, using := range walk(start, s.flows().up) {
+		scores[i] += using
+	}
+	return normalised(scores)
+}
 
-	scores, highest := make([]float64, len(s.Files)), math.SmallestNonzeroFloat64
-	for i := range scores {
-		if focus == nil {
-			scores[i] = math.Pow(used[i], 0.6) * math.Pow(using[i], 0.4)
-		} else {
-			scores[i] = used[i] + using[i]
-		}
-		highest = max(highest, scores[i])
+func normalised(scores []float64) []float64 {
+	highest := math.SmallestNonzeroFloat64
+	for _, score := range scores {
+		highest = max(highest, score)
 	}
 	for i := range scores {
 		scores[i] /= highest
@@ -64,36 +85,56 @@ func (s *Snapshot) rank(focus []*File) []float64 {
 	return scores
 }
 
-func (s *Snapshot) flows() (down, up []flow) {
-	for to, arcs := range s.Graph().Dependants {
-		for _, arc := range arcs {
-			weight := math.Sqrt(float64(arc.Names) + 0.25)
-			if s.Files[arc.From].Dir() == s.Files[to].Dir() {
-				weight *= withinFolder
-			}
-			down = append(down, flow{arc.From, int32(to), weight})
-			up = append(up, flow{int32(to), arc.From, weight * s.Files[arc.From].Role.Weight()})
-		}
-	}
-	return down, up
+// A flow is the share of its score that one file passes to another.
+type flow struct {
+	from, to int32
+	share    float32
 }
 
-// walk is PageRank that restarts at start. A file passes on less than all that it has, the less the
-// fewer its ties, so that one lone import does not inherit a file's whole standing.
+// flows run along dependencies, and against them.
+type flows struct{ down, up []flow }
+
+func (s *Snapshot) newFlows() flows {
+	dependants, count := s.Graph().Dependants, 0
+	for _, arcs := range dependants {
+		count += len(arcs)
+	}
+	f := flows{down: make([]flow, 0, count), up: make([]flow, 0, count)}
+	for to, arcs := range dependants {
+		folder := s.Files[to].Dir()
+		for _, arc := range arcs {
+			from, weight := s.Files[arc.From], math.Sqrt(float64(arc.Names)+0.25)
+			if from.Dir() == folder {
+				weight *= withinFolder
+			}
+			if arc.Use < 0 || from.Uses[arc.Use].Kind != UseCall {
+				weight *= withoutCall
+			}
+			f.down = append(f.down, flow{arc.From, int32(to), float32(weight)})
+			if from.Role == RoleSource {
+				f.up = append(f.up, flow{int32(to), arc.From, float32(weight)})
+			}
+		}
+	}
+	for _, direction := range [][]flow{f.down, f.up} {
+		totals := make([]float32, len(s.Files))
+		for _, each := range direction {
+			totals[each.from] += each.share
+		}
+		for i := range direction {
+			direction[i].share *= damping / (totals[direction[i].from] + keptBack)
+		}
+	}
+	return f
+}
+
+// walk is PageRank that restarts at start.
 func walk(start []float64, flows []flow) []float64 {
-	const keptBack = 2
-	total := make([]float64, len(start))
-	for _, f := range flows {
-		total[f.from] += f.weight
-	}
-	for i := range flows {
-		flows[i].weight *= damping / (total[flows[i].from] + keptBack)
-	}
-	scores, next := append([]float64(nil), start...), total
+	scores, next := slices.Clone(start), make([]float64, len(start))
 	for range iterations {
 		copy(next, start)
 		for _, f := range flows {
-			next[f.to] += scores[f.from] * f.weight
+			next[f.to] += scores[f.from] * float64(f.share)
 		}
 		scores, next = next, scores
 	}

@@ -72,14 +72,14 @@ var (
 	testStemEndings  = []string{"_test", "_tests", "_spec", ".test", ".spec", ".e2e", ".test-d", ".spec-d", ".cy"}
 )
 
-// RoleOf judges by the path, and by a generator's mark at the top of the text.
+// RoleOf judges by the path, and by a few marks in the text.
 func RoleOf(filePath, text string) Role {
 	folders, name := path.Split(filePath)
 	folderRole := roleOfFolders(strings.ToLower(folders))
 	switch {
 	case folderRole == RoleFixture && !strings.HasSuffix(name, "_test.go"):
 		return RoleFixture
-	case NamedAsTest(name):
+	case NamedAsTest(name), isGoTestSupport(filePath, text):
 		return RoleTest
 	case isGenerated(name, text):
 		return RoleGenerated
@@ -134,6 +134,11 @@ func NamedAsTest(name string) bool {
 		return hasAnySuffix(stem, []string{"Test", "Tests"})
 	}
 	return hasAnySuffix(stem, testStemEndings)
+}
+
+// isGoTestSupport finds helpers that several packages' tests share, which cannot end in _test.go.
+func isGoTestSupport(filePath, text string) bool {
+	return strings.HasSuffix(filePath, ".go") && strings.Contains(filePath, "test") && strings.Contains(text, "\t\"testing\"\n")
 }
 
 func hasAnySuffix(text string, suffixes []string) bool {

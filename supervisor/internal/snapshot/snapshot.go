@@ -58,6 +58,7 @@ type Snapshot struct {
 	byPath           map[string]*File
 	byKey            func() map[evidenceKey]*File
 	graph            func() *Graph
+	flows            func() flows
 	centrality       func() []float64
 }
 
@@ -75,7 +76,8 @@ func New(parts Parts) *Snapshot {
 	s.Incremental = incrementalSummary(parts.Previous, s)
 	s.byKey = sync.OnceValue(s.indexKeys)
 	s.graph = sync.OnceValue(func() *Graph { return newGraph(s) })
-	s.centrality = sync.OnceValue(func() []float64 { return s.rank(nil) })
+	s.centrality = sync.OnceValue(s.rank)
+	s.flows = sync.OnceValue(s.newFlows)
 	return s
 }
 
