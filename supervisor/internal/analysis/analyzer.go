@@ -75,6 +75,8 @@ func (a *Analyzer) Analyze(ctx context.Context, scope []string) (*snapshot.Snaps
 		return a.newRun(scope).snapshot(true), nil
 	}
 
+	ctx, release := withoutDeadline(ctx)
+	defer release()
 	for attempt := 1; ; attempt++ {
 		r := a.newRun(scope)
 		err := r.execute(ctx)
@@ -85,6 +87,20 @@ func (a *Analyzer) Analyze(ctx context.Context, scope []string) (*snapshot.Snaps
 		if !launch.Crashed(err) || attempt == maxAttempts {
 			return nil, err
 		}
+	}
+}
+
+// withoutDeadline ends when ctx does. gRPC would act on a deadline a moment before ctx shows it,
+// and the broken call would be blamed on a plugin or a file.
+func withoutDeadline(ctx context.Context) (_ context.Context, release func()) {
+	plain, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	unlink := context.AfterFunc(ctx, cancel)
+	if ctx.Err() != nil {
+		cancel()
+	}
+	return plain, func() {
+		unlink()
+		cancel()
 	}
 }
 

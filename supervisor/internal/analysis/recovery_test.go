@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
+	"runtime"
+	"sync"
 	"testing"
 	"time"
 
@@ -30,6 +32,36 @@ func TestKilledPluginsAreReplacedWithinTheCall(t *testing.T) {
 	}
 	plugintest.Write(t, a.workspace, tree{"d.go": "package main\nimport \"m/c\"\n"})
 	expectEdges(t, mustAnalyze(t, a), "a/a.go -> b", "d.go -> c", "main.go -> a")
+}
+
+func TestCancellationsAndKillsLeakNothing(t *testing.T) {
+	a := realAnalyzer(t, goModule(), nil)
+	held := func() int {
+		descriptors, _ := os.ReadDir("/proc/self/fd")
+		return len(descriptors) + runtime.NumGoroutine()
+	}
+	mustAnalyze(t, a)
+	before := held()
+	for round := range 60 {
+		plugintest.Write(t, a.workspace, tree{"c/c.go": fmt.Sprintf("package c\nconst N = %d\n", round)})
+		ctx, cancel := context.WithTimeout(t.Context(), time.Duration(round)*100*time.Microsecond)
+		var killing sync.WaitGroup
+		if round%4 == 0 {
+			ctx = t.Context()
+			killing.Go(a.parser.process.Stop)
+		}
+		if _, err := a.Analyze(ctx, nil); err != nil {
+			t.Fatalf("round %d: %v", round, err)
+		}
+		cancel()
+		killing.Wait()
+	}
+	expectEdges(t, mustAnalyze(t, a), "a/a.go -> b", "main.go -> a")
+	for began := time.Now(); held() > before+4; time.Sleep(10 * time.Millisecond) {
+		if time.Since(began) > 30*time.Second {
+			t.Fatalf("%d goroutines and descriptors, up from %d", held(), before)
+		}
+	}
 }
 
 func TestAFileThatTroublesTheParserIsIsolated(t *testing.T) {

@@ -71,11 +71,15 @@ func isComment(trimmed string) bool {
 	return trimmed == "*" || trimmed == "#"
 }
 
-// enclosing names the innermost declaration that holds a byte offset.
+// enclosing names the innermost declaration that holds a byte offset. A value on one line speaks for itself.
 func enclosing(file *snapshot.File, offset int) string {
 	var inner *snapshot.Declaration
 	for i := range file.Declarations {
-		if d := &file.Declarations[i]; int(d.Start) <= offset && offset < int(d.End) && (inner == nil || d.Start >= inner.Start) {
+		d := &file.Declarations[i]
+		if int(d.Start) > offset || offset >= int(d.End) || inner != nil && d.Start < inner.Start {
+			continue
+		}
+		if value := d.Kind == "variable" || d.Kind == "constant"; !value || file.LineAt(int(d.End)-1) > int(d.Line) {
 			inner = d
 		}
 	}

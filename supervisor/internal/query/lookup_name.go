@@ -131,10 +131,28 @@ func lookupName(s *snapshot.Snapshot, files []*snapshot.File, request LookupRequ
 		result.limit("Parameters, fields and the names of other packages are not declarations here: search finds any text.")
 	} else {
 		result.limit("Calls through a value, an interface or reflection may be missing or only inferred.")
+		result.noteOtherMethods(s, symbols)
 	}
 	result.Truncated = result.Truncated || len(symbols) > maxDefinitions
 	noteUnanalysed(&result.Common, s, subjects)
 	return result
+}
+
+// noteOtherMethods keeps an implementation from looking unused when its callers name an interface or a base class.
+func (r *NameResult) noteOtherMethods(s *snapshot.Snapshot, chosen []*symbol) {
+	method := chosen[0].declaration()
+	if method.Kind != "method" {
+		return
+	}
+	others := 0
+	for _, y := range symbolsNamed(s.Files, symbolName{member: method.Name}) {
+		if y.declaration().Kind == method.Kind && familyOf(y.file) == familyOf(chosen[0].file) {
+			others++
+		}
+	}
+	if others -= len(chosen); others > 0 {
+		r.limit("The name also belongs to %s. A call through an interface or a base class is listed there: look up the name alone.", count(others, "other method"))
+	}
 }
 
 func linesOfSource(rank, definitions, offset int) int {
@@ -248,7 +266,7 @@ func define(s *snapshot.Snapshot, y *symbol, lines int) Definition {
 	if lines > 0 {
 		start := file.LineAt(int(d.Start))
 		definition.SourceLine = commentStart(file, start)
-		if definition.EndLine-start >= lines { // part of a long body says little more than its opening does
+		if definition.EndLine-start >= lines && lines > fewSourceLines { // part of a long body says little more than its opening does
 			lines /= 2
 		}
 		definition.quote(min(definition.EndLine, start+lines-1))

@@ -19,6 +19,7 @@ func TestLookup(t *testing.T) {
 		"other.ts":     "export function run() {}\nrun()\nexport class Job {\n  start() {}\n}\n",
 		"main.ts":      "import { go } from './lib'\nimport 'left-pad'\nfunction main(thing) {\n  thing.run()\n  go(1)\n}\n",
 		"script.py":    "thing.run()\n",
+		"jobs.ts":      "interface Task {\n  stop(): void\n}\nclass Nightly implements Task {\n  stop() {}\n}\n",
 		"key.pem":      "",
 	})
 	picked := must(Lookup(s, LookupRequest{Name: "run", Path: "lib"}))
@@ -45,6 +46,9 @@ func TestLookup(t *testing.T) {
 		if got := must(Lookup(s, LookupRequest{Name: name})).(*NameResult).TotalDefinitions; got != definitions {
 			t.Errorf("%s has %d definitions", name, got)
 		}
+	}
+	if text := must(Lookup(s, LookupRequest{Name: "Nightly.stop"})).Text(); !strings.Contains(text, "1 other method") {
+		t.Errorf("an implementation looks unused:\n%s", text)
 	}
 	expect(t, "a slip", must(Lookup(s, LookupRequest{Name: "strat"})).(*NameResult).NearestNames, "Job.start")
 

@@ -84,6 +84,7 @@ func Map(s *snapshot.Snapshot, request MapRequest) (*MapResult, error) {
 	tokens := cmp.Or(request.Tokens, DefaultMapTokens)
 	files, scores := rankFiles(s, focus)
 	result.FilesTotal = len(files)
+	result.noteUnparsed(files)
 	floor := 0.0 // the files above it would fill the budget by themselves
 	if most := tokens/tokensByFile + 1; most < len(files) {
 		files, floor = files[:most], scores[files[most].Index]
@@ -94,10 +95,20 @@ func Map(s *snapshot.Snapshot, request MapRequest) (*MapResult, error) {
 	}
 	slices.SortFunc(result.items, byValue)
 	result.draw(tokens)
-	if len(files) > 0 && !slices.ContainsFunc(files, func(file *snapshot.File) bool { return file.Parsed }) {
-		result.limit("No file is in a language that is parsed, so files are listed by size, without signatures.")
-	}
 	return result, nil
+}
+
+// noteUnparsed speaks up where enough is not parsed for the map to mislead.
+func (r *MapResult) noteUnparsed(files []*snapshot.File) {
+	unparsed := 0
+	for _, file := range files {
+		if !file.Parsed {
+			unparsed++
+		}
+	}
+	if unparsed > len(files)/5 {
+		r.limit("Not parsed, so ranked last and by size, without signatures: %d of %s.", unparsed, count(len(files), "file"))
+	}
 }
 
 // A mapFocus is what a map leans towards.

@@ -124,7 +124,8 @@ func (r *reach) tests(near *neighbourhood) (tests []testToRun) {
 		}
 	}
 	slices.SortFunc(tests, func(a, b testToRun) int {
-		return cmp.Or(int(a.tie-b.tie), a.depth-b.depth, a.distant-b.distant, b.kinship-a.kinship, a.file.Index-b.file.Index)
+		return cmp.Or(int(a.tie-b.tie), a.depth-b.depth, a.distant-b.distant, b.kinship-a.kinship,
+			strings.Count(a.file.Path, "/")-strings.Count(b.file.Path, "/"), a.file.Index-b.file.Index)
 	})
 	return tests
 }
