@@ -42,7 +42,9 @@ func (p *tab) shows(selector string, wanted ...string) {
 
 func (p *tab) search(query string) {
 	p.t.Helper()
-	p.run(chromedp.KeyEvent("/"), chromedp.KeyEvent(query), chromedp.KeyEvent(kb.Enter))
+	// A key sent through the protocol types its character even where the page has taken the key.
+	evaluate[bool](p, `dispatchEvent(new KeyboardEvent('keydown', { key: '/' }))`)
+	p.run(chromedp.KeyEvent(query), chromedp.KeyEvent(kb.Enter))
 	p.settle()
 }
 
@@ -117,7 +119,7 @@ func TestHostileNamesStayTextInThePage(t *testing.T) {
 	page.shows("h1", "</title><b>")
 	page.shows("#panel", "</script><i>")
 	page.search("end/a.ts")
-	page.shows("#panel", hostileNames[0], "<!--<script>", `\u001b[2J\u0007`, "{{data}}")
+	page.shows("#panel .files", hostileNames[0], "<!--<script>", `\u001b[2J\u0007`, "{{data}}")
 	if evaluate[bool](page, `document.querySelector('img, i') !== null || document.scripts.length !== 2 || document.title === 'run'`) {
 		t.Error("repository text became markup")
 	}
@@ -152,8 +154,9 @@ func TestMermaidDrawsTheGraphWithEveryNameAsText(t *testing.T) {
 		t.Errorf("an empty graph shows %q", labels)
 	}
 	labels := draw(hostileRepository())
+	shown := strings.NewReplacer("\x1b", `\u001b`, "\x07", `\u0007`, " ", "") // a wrapped label loses spaces
 	for _, name := range hostileNames {
-		if name = strings.NewReplacer("\x1b", `\u001b`, "\x07", `\u0007`).Replace(name); !strings.Contains(labels, name+"/") {
+		if !strings.Contains(shown.Replace(labels), shown.Replace(name)+"/") {
 			t.Errorf("no box is labelled %q:\n%s", name, labels)
 		}
 	}

@@ -1,7 +1,6 @@
 package atlas
 
 import (
-	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -17,8 +16,6 @@ const (
 	subpath     = surveyv1.EntryKind_ENTRY_KIND_SUBPATH
 
 	maxEntries = 8
-	// maxMeasured bounds the entry points whose reach is walked.
-	maxMeasured = 64
 )
 
 // An entryPoint is a file at which the project is run or imported.
@@ -212,66 +209,4 @@ func (d *drawing) conventionalEntries() (found []*entryPoint) {
 		}
 	}
 	return found
-}
-
-// rank puts first what leads to the most of the product, and what bears the project's name.
-func (d *drawing) rank(found []*entryPoint) {
-	measured := 0
-	for i, e := range found {
-		share, central := 0.0, false
-		if owner := d.owner[e.file.Index]; owner >= 0 {
-			p := d.Packages[owner]
-			share = p.weight / d.totalWeight
-			central = p.Folder == "." || d.namesProject(p.Name) || share > dominantShare
-		}
-		if runs := e.kind == program || e.kind == application; (runs || central && e.kind == library) && measured < maxMeasured {
-			measured, e.reach = measured+1, d.reach(e.file)
-		}
-		switch {
-		case e.launcher:
-			e.score = found[i-1].score
-		case e.kind == subpath && central:
-			e.score = d.weight[e.file.Index] / 1000
-		case e.kind == subpath:
-			e.score = -1 // not worth a mention
-		case e.kind == library && central:
-			e.score = 0.1 + 1.1*e.reach
-		case e.kind == library:
-			e.score = share / 4
-		case central || strings.HasPrefix(e.file.Path, "apps/") || d.namesProject(e.name):
-			if e.score = 0.2 + e.reach; e.kind == program && !central {
-				e.score += 0.2 // a monorepo's command is its product, though plugins may hide what it reaches
-			}
-		default:
-			e.score = 0.1 + e.reach*0.9
-		}
-		if e.kind == program && d.namesProject(d.programName(e.file)) {
-			e.score += 0.05
-		}
-	}
-	slices.SortStableFunc(found, func(a, b *entryPoint) int { return cmp.Compare(b.score, a.score) })
-}
-
-func (d *drawing) reach(start *snapshot.File) float64 {
-	seen := make([]bool, len(d.product))
-	seen[start.Index] = true
-	total := 0.0
-	for queue := []int{start.Index}; len(queue) > 0; queue = queue[1:] {
-		for _, n := range d.needs[queue[0]] {
-			if i := n.file.Index; !seen[i] {
-				seen[i], queue, total = true, append(queue, i), total+d.weight[i]/d.totalWeight
-			}
-		}
-	}
-	return total
-}
-
-// users counts the product's files that depend on a file.
-func (d *drawing) users(file *snapshot.File) (count int) {
-	for _, arc := range d.Snapshot.Graph().Dependants[file.Index] {
-		if d.product[arc.From] {
-			count++
-		}
-	}
-	return count
 }

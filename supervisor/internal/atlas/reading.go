@@ -55,6 +55,20 @@ func (d *drawing) readingOrder(entries []*entryPoint) {
 		r.explain(pending[i])
 		r.chosen, pending = append(r.chosen, pending[i]), slices.Delete(pending, i, i+1)
 	}
+	if len(r.chosen) == len(entries) {
+		r.largestUnparsed()
+	}
+}
+
+// largestUnparsed is all that can be offered of a product in a language that is not parsed.
+func (r *route) largestUnparsed() {
+	files := slices.DeleteFunc(slices.Clone(r.Snapshot.Files), func(file *snapshot.File) bool {
+		return !r.product[file.Index] || file.Parsed || !file.HasText() || slices.Contains(r.chosen, file)
+	})
+	slices.SortStableFunc(files, func(a, b *snapshot.File) int { return cmp.Compare(b.Size, a.Size) })
+	for _, file := range head(files, maxReading/2) {
+		r.recommend(file.Path, snapshot.Inferred, words("one of the largest source files; it was not parsed"), r.cite(r.Snapshot.FileEvidence(file)))
+	}
 }
 
 func (d *drawing) recommend(file string, status snapshot.Status, reason Phrase, evidenceIDs ...string) {
@@ -209,9 +223,8 @@ func (r *route) choose(worth []float64) []*snapshot.File {
 	for i, at := range r.chosen {
 		for range spineSteps - i {
 			// The spine ends where little of the product lies below it.
-			least := max(r.reach(at)/2, minSpineReach)
-			at = r.strongest(at, func(file *snapshot.File) bool { return !slices.Contains(picked, file) && r.substance[file.Index] > 0.3 })
-			if at == nil || r.reach(at) <= least {
+			least := max(r.reach(at, picked...)/2, minSpineReach)
+			if at = r.strongest(at, picked); at == nil || r.reach(at, picked...)+r.weight[at.Index]/r.totalWeight <= least {
 				break
 			}
 			picked = append(picked, at)
@@ -232,16 +245,16 @@ func (r *route) choose(worth []float64) []*snapshot.File {
 	return picked[len(r.chosen):]
 }
 
-// strongest returns the wanted file that draws a reader on most, unless another leads to far more. It may be nil.
-func (r *route) strongest(from *snapshot.File, wanted func(*snapshot.File) bool) *snapshot.File {
+// strongest returns the unread file that draws a reader on most, unless another leads to far more. It may be nil.
+func (r *route) strongest(from *snapshot.File, read []*snapshot.File) *snapshot.File {
 	const mostCompared = 24
 	draw := func(n need) float64 { return r.pull(n) * float64(1+len(r.needs[n.file.Index])) }
-	needs := slices.DeleteFunc(slices.Clone(r.needs[from.Index]), func(n need) bool { return !wanted(n.file) })
+	needs := slices.DeleteFunc(slices.Clone(r.needs[from.Index]), func(n need) bool { return slices.Contains(read, n.file) || r.substance[n.file.Index] <= 0.3 })
 	slices.SortStableFunc(needs, func(a, b need) int { return cmp.Compare(draw(b), draw(a)) })
 	var best *snapshot.File
 	furthest := -1.0
 	for _, n := range head(needs, mostCompared) {
-		if reach := r.reach(n.file); reach > 1.5*furthest {
+		if reach := r.reach(n.file, read...); reach > 1.5*furthest {
 			best, furthest = n.file, reach
 		}
 	}

@@ -84,7 +84,7 @@ func (r *route) shortName(n need) string {
 	from := r.Snapshot.Files[n.arc.From]
 	name := path.Base(from.Path)
 	stem, _, _ := strings.Cut(name, ".")
-	if from.Dir() != "." && (slices.Contains([]string{"index", "mod", "__init__"}, stem) ||
+	if from.Dir() != "." && (slices.Contains([]string{"index", "mod", "lib", "__init__", "__main__"}, stem) ||
 		slices.ContainsFunc(r.chosen, func(other *snapshot.File) bool { return other != from && path.Base(other.Path) == name })) {
 		if outer, inSource := strings.CutSuffix(from.Dir(), "/src"); inSource {
 			return path.Join(path.Base(outer), "src", name)

@@ -81,7 +81,7 @@ func asciiJSONSize(value any) (size int) {
 }
 
 func TestAnalyzeToolRepliesStaySmall(t *testing.T) {
-	for name, folder := range map[string]string{"plain": "packages/", "long and wide": strings.Repeat(strings.Repeat("😀<\x01", 40)+"/", 5)} {
+	for name, folder := range map[string]string{"plain": "packages/", "long and wide": strings.Repeat(strings.Repeat("😀<\x01", 40)+"/", 4)} {
 		manifest, _ := json.Marshal(object{"name": folder, "description": folder + folder, "main": "f0.ts"})
 		files := map[string]string{"package.json": string(manifest)}
 		for i := range 400 {

@@ -24,7 +24,8 @@ func (s *survey) cargo(u *unit) {
 
 	for _, section := range []string{"dependencies", "dev-dependencies"} {
 		for _, dependency := range manifest.Get(section).Children() {
-			u.depends(dependency.Key, section != "dependencies", in(u.manifest, dependency))
+			optional := dependency.Get("optional").Text() == "true"
+			u.depends(dependency.Key, section != "dependencies" || optional, in(u.manifest, dependency))
 		}
 	}
 	for _, version := range []*document.Node{crate.Get("rust-version"), manifest.Get("workspace", "package", "rust-version")} {

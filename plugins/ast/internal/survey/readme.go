@@ -76,9 +76,10 @@ var (
 	markup = regexp.MustCompile(`(?s)<!--.*?-->|!\[[^\]]*\](?:\([^)]*\)|\[[^\]]*\])|<[a-zA-Z/][^>]*>|\*\*|__|` + "`_*")
 	link   = regexp.MustCompile(`\[([^\]]*)\](?:\([^)]*\)|\[[^\]]*\])?`)
 	// Lists, tables, link definitions, directives, alerts and indented code.
-	notProse          = regexp.MustCompile(`^(?:[-*+] |\d+\. |\||\[[^\]]+\]:|\.\. |:\w|image:|> *\[!|    |\t)`)
-	notAnIntroduction = regexp.MustCompile(`(?i)^(install|usage|getting|quick|requirement|prerequisite|licen|contribut|sponsor|donat|support|run|build|develop|faq)`)
-	heading           = regexp.MustCompile(`^(?:#+ |=+ |<h\d)|\n(?:={3,}|-{3,}|\*{3,}|~{3,})\s*$`)
+	notProse = regexp.MustCompile(`^(?:[-*+] |\d+\. |\||\[[^\]]+\]:|\.\. |:\w|image:|> *\[!|    |\t)`)
+	// After the title, only such sections say what a project is.
+	introductory = regexp.MustCompile(`(?i)^(about|overview|intro|what|why|description|summary|welcome|简介|介绍|概述)`)
+	heading      = regexp.MustCompile(`^(?:#+ |=+ |<h\d)|\n(?:={3,}|-{3,}|\*{3,}|~{3,})\s*$`)
 )
 
 // readme returns the title and the opening paragraphs as plain text.
@@ -95,7 +96,7 @@ func (s *survey) readme() (title *surveyv1.Statement, paragraphs []*surveyv1.Sta
 			if !headed && !strings.HasPrefix(block.text, "##") && name != "" && len(strings.Fields(name)) <= 4 {
 				title = statement(name, at(file, block.line))
 			}
-			headed, offTopic = true, headed && notAnIntroduction.MatchString(name)
+			headed, offTopic = true, headed && !introductory.MatchString(name)
 		case !offTopic && !strings.HasSuffix(plain, ":") && !notProse.MatchString(block.text) && isProse(plain, block.text):
 			paragraphs = append(paragraphs, statement(firstSentences(plain), at(file, block.line)))
 		}
