@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -97,12 +98,17 @@ func OpenAt(ctx context.Context, granted confine.Granted, gitDir, workTree strin
 		"GIT_TERMINAL_PROMPT=0", "GIT_LITERAL_PATHSPECS=1",
 		"GIT_TRACE2=0", "GIT_TRACE2_EVENT=0", "GIT_TRACE2_PERF=0",
 	}}
-	keys, err := git.Run(ctx, "config", "--list", "--name-only", "-z")
+	// A Git before 2.31 ignores settings in the environment, and so would not list this one.
+	witness := "repoatlas." + rand.Text() + ".seen"
+	keys, err := git.WithSetting(witness, "true").Run(ctx, "config", "--list", "--name-only", "-z")
 	if failed, ok := errors.AsType[*ExitError](err); ok {
 		return nil, unreadableConfiguration(failed)
 	}
 	if err != nil {
 		return nil, err
+	}
+	if !bytes.Contains(keys, []byte(witness)) {
+		return nil, refusal.Unavailable("git-too-old", granted.Git+" is too old to be run safely", "install Git 2.36 or later")
 	}
 	for key := range strings.SplitSeq(string(keys), "\x00") {
 		switch {
