@@ -8,6 +8,7 @@ require (
 	github.com/sergi/go-diff v1.3.2-0.20230802210424-5b0b94c5c0d3
 	golang.org/x/sys v0.51.0
 	google.golang.org/grpc v1.86.0
+	pgregory.net/rapid v1.2.0
 	repoatlas/contracts v0.0.0
 	repoatlas/shared v0.0.0
 )

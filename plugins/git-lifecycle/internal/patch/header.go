@@ -33,7 +33,7 @@ func (p *parser) header() (*section, error) {
 		s.fromGit = true
 		h.gitOld, h.gitNew = splitNames(names)
 	}
-	p.path = p.resolve(h.gitOld, h.gitNew)
+	p.path = cmp.Or(p.resolve(h.gitOld, h.gitNew), p.resolve(h.gitOld))
 	if strings.HasPrefix(p.peek(p.next), "diff ") {
 		if _, err := p.take(); err != nil {
 			return nil, err

@@ -38,25 +38,24 @@ func sourceMoved(at, base string) error {
 
 // CheckLanding refuses whatever Land would refuse.
 func (r *Repo) CheckLanding(ctx context.Context, request *gitv1.CheckLandingRequest) (*gitv1.CheckLandingResponse, error) {
-	branch, err := r.readyToLand(ctx, request.GetLanding())
+	branch, _, err := r.readyToLand(ctx, request.GetLanding())
 	return &gitv1.CheckLandingResponse{Branch: branch}, err
 }
 
-func (r *Repo) readyToLand(ctx context.Context, landing *gitv1.Landing) (branch string, err error) {
+func (r *Repo) readyToLand(ctx context.Context, landing *gitv1.Landing) (branch string, changed []difference, err error) {
 	if !plumbing.IsHash(landing.GetCommit()) {
-		return "", errors.New("the request names no commit")
+		return "", nil, errors.New("the request names no commit")
 	}
 	if branch, err = r.sourceReady(ctx, landing.GetBaseRevision(), landing.GetBranch()); err != nil {
-		return "", err
+		return "", nil, err
 	}
 	if _, err := r.store.proveCommit(landing.GetCommit(), landing.GetBaseRevision(), landing.GetTree()); err != nil {
-		return "", err
+		return "", nil, err
 	}
-	changed, err := r.between(ctx, landing.GetBaseRevision(), landing.GetCommit())
-	if err != nil {
-		return "", err
+	if changed, err = r.between(ctx, landing.GetBaseRevision(), landing.GetCommit()); err != nil {
+		return "", nil, err
 	}
-	return branch, cmp.Or(r.refuseIgnoredInTheWay(ctx, changed), r.refuseUnwritable(changed, branch))
+	return branch, changed, cmp.Or(r.refuseIgnoredInTheWay(ctx, changed), r.refuseUnwritable(changed, branch))
 }
 
 func (r *Repo) sourceReady(ctx context.Context, base, wanted string) (branch string, err error) {
@@ -160,9 +159,11 @@ func (r *Repo) Land(ctx context.Context, request *gitv1.LandRequest) (*gitv1.Lan
 		return nil, err
 	}
 	defer lock.Close()
-	if _, err := r.readyToLand(ctx, landing); err != nil {
+	_, changed, err := r.readyToLand(ctx, landing)
+	if err != nil {
 		return nil, err
 	}
+	before := r.stamps(changed)
 
 	_, failure := r.git.Run(ctx, "merge", "--ff-only", "--no-verify", "--no-edit", "--no-overwrite-ignore", landing.GetCommit())
 	// A landed .gitignore may uncover files that were there all along.
@@ -170,10 +171,25 @@ func (r *Repo) Land(ctx context.Context, request *gitv1.LandRequest) (*gitv1.Lan
 	if unproved == nil {
 		return &gitv1.LandResponse{Head: landing.GetCommit()}, nil
 	}
-	if failure != nil && r.proveAt(ctx, landing.GetBaseRevision(), landing.GetBranch()) == nil {
+	if failure != nil && slices.Equal(before, r.stamps(changed)) && r.proveAt(ctx, landing.GetBaseRevision(), landing.GetBranch()) == nil {
 		return nil, failure
 	}
 	return nil, doubt(cmp.Or(failure, unproved))
+}
+
+type stamp struct {
+	inode    uint64
+	modified unix.Timespec
+}
+
+// stamps show that files were left alone even where the index or an ignore rule hides them from status.
+func (r *Repo) stamps(changed []difference) (stamps []stamp) {
+	for _, d := range changed {
+		var stat unix.Stat_t
+		_ = unix.Lstat(filepath.Join(r.Root, d.path), &stat)
+		stamps = append(stamps, stamp{stat.Ino, stat.Mtim})
+	}
+	return stamps
 }
 
 // proveAt shows that HEAD, the index and the files are all those of one commit.
@@ -201,41 +217,4 @@ func lockRepository(ctx context.Context, commonDir string) (*os.File, error) {
 				"wait for the other landing to end"+again)
 		}
 	}
-}
-
-// InspectSource describes the user's checkout.
-func (r *Repo) InspectSource(ctx context.Context, request *gitv1.InspectSourceRequest) (*gitv1.InspectSourceResponse, error) {
-	at, _, err := head(r.store)
-	if err != nil {
-		return nil, err
-	}
-	changes, err := r.git.Status(ctx)
-	if err != nil {
-		return nil, err
-	}
-	reply := &gitv1.InspectSourceResponse{RepositoryRoot: r.Root, Workspace: r.granted.Workspace, Head: at, Clean: len(changes) == 0}
-	if commit := request.GetCommit(); plumbing.IsHash(commit) {
-		reply.Ancestry, err = r.ancestry(ctx, at, commit)
-	}
-	return reply, err
-}
-
-// ancestry leaves long walks to Git, which has a commit graph and knows where a shallow clone ends.
-func (r *Repo) ancestry(ctx context.Context, source, commit string) (gitv1.Ancestry, error) {
-	found, err := r.store.commit(commit)
-	switch {
-	case err != nil:
-		return gitv1.Ancestry_ANCESTRY_COMMIT_MISSING, ctx.Err()
-	case source == commit:
-		return gitv1.Ancestry_ANCESTRY_SAME, nil
-	case slices.Contains(found.ParentHashes, plumbing.NewHash(source)):
-		return gitv1.Ancestry_ANCESTRY_SOURCE_BEHIND, nil
-	}
-	if ahead, err := yes(ctx, r.git, "merge-base", "--is-ancestor", commit, source); ahead || err != nil {
-		return gitv1.Ancestry_ANCESTRY_SOURCE_AHEAD, err
-	}
-	if behind, err := yes(ctx, r.git, "merge-base", "--is-ancestor", source, commit); behind || err != nil {
-		return gitv1.Ancestry_ANCESTRY_SOURCE_BEHIND, err
-	}
-	return gitv1.Ancestry_ANCESTRY_DIVERGED, nil
 }
