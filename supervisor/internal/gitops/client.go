@@ -34,11 +34,12 @@ type Client struct {
 	workspace string
 	policy    *gitv1.Policy
 	folder    sessionFolder
+	grace     time.Duration
 }
 
 // New starts nothing and creates nothing yet.
 func New(host *plugins.Host, workspace string, settings config.Config) *Client {
-	return &Client{host: host, workspace: workspace, policy: &gitv1.Policy{
+	return &Client{host: host, workspace: workspace, grace: cancellationGrace, policy: &gitv1.Policy{
 		ExcludeDirs: settings.ExcludeDirs, SensitiveFilePatterns: settings.SensitiveFilePatterns,
 	}}
 }
@@ -101,7 +102,7 @@ func mutate[Request any, Reply interface{ GetDoubt() string }](
 	}
 	lasting, cancel := context.WithTimeout(context.WithoutCancel(ctx), operationTimeout)
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(cancellationGrace, cancel) })()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(c.grace, cancel) })()
 
 	reply, err = call(gitv1.NewGitLifecycleServiceClient(process.Conn), lasting, request)
 	switch {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -78,6 +79,9 @@ func createIn(home, repositoryRoot string) (*os.File, error) {
 	if !isPrivate(home) {
 		return nil, fmt.Errorf("%s can be written by somebody else", home)
 	}
+	for dir := range endedSessions(home) {
+		removeIfEmpty(dir)
+	}
 	dir, err := os.MkdirTemp(home, "session-")
 	if err != nil {
 		return nil, err
@@ -118,11 +122,38 @@ func (f *sessionFolder) close() {
 	if f.held == nil {
 		return
 	}
-	if dir := f.held.Name(); os.Remove(filepath.Join(dir, worktreesDir)) == nil {
-		_ = os.RemoveAll(dir)
-	}
+	removeIfEmpty(f.held.Name())
 	_ = f.held.Close()
 	f.held = nil
+}
+
+func removeIfEmpty(dir string) {
+	if os.Remove(filepath.Join(dir, worktreesDir)) == nil {
+		_ = os.RemoveAll(dir)
+	}
+}
+
+// endedSessions maps the folder of each to its repository.
+func endedSessions(home string) map[string]string {
+	ended := map[string]string{}
+	sessions, _ := os.ReadDir(home)
+	for _, session := range sessions {
+		dir := filepath.Join(home, session.Name())
+		// The note is written once the lock is held, so a folder that is being made is passed over.
+		if repository, err := os.ReadFile(filepath.Join(dir, repositoryNote)); err == nil && !isLocked(dir) {
+			ended[dir] = string(repository)
+		}
+	}
+	return ended
+}
+
+func isLocked(dir string) bool {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return true
+	}
+	defer folder.Close()
+	return syscall.Flock(int(folder.Fd()), syscall.LOCK_SH|syscall.LOCK_NB) != nil
 }
 
 // A Leftover is a worktree whose session has ended.
@@ -140,29 +171,15 @@ func Leftovers() []Leftover {
 		if home = canonical(home); !isPrivate(home) {
 			continue
 		}
-		sessions, _ := os.ReadDir(home)
-		for _, session := range sessions {
-			found = append(found, leftIn(filepath.Join(home, session.Name()))...)
+		for dir, repository := range endedSessions(home) {
+			worktrees, _ := os.ReadDir(filepath.Join(dir, worktreesDir))
+			for _, worktree := range worktrees {
+				path := filepath.Join(dir, worktreesDir, worktree.Name())
+				found = append(found, Leftover{Path: path, Repository: repository, Command: RemovalCommand(repository, path)})
+			}
 		}
 	}
-	return found
-}
-
-func leftIn(dir string) (found []Leftover) {
-	folder, err := os.Open(dir)
-	if err != nil {
-		return nil
-	}
-	defer folder.Close()
-	repository, err := os.ReadFile(filepath.Join(dir, repositoryNote))
-	if err != nil || syscall.Flock(int(folder.Fd()), syscall.LOCK_SH|syscall.LOCK_NB) != nil {
-		return nil
-	}
-	worktrees, _ := os.ReadDir(filepath.Join(dir, worktreesDir))
-	for _, worktree := range worktrees {
-		path := filepath.Join(dir, worktreesDir, worktree.Name())
-		found = append(found, Leftover{Path: path, Repository: string(repository), Command: RemovalCommand(string(repository), path)})
-	}
+	slices.SortFunc(found, func(a, b Leftover) int { return strings.Compare(a.Command, b.Command) })
 	return found
 }
 

@@ -59,7 +59,7 @@ func (s *step) confirmCommit(ctx context.Context) error {
 	}
 	commit, revision := &s.r.Commit, ""
 	commit.ApprovalAuditID = s.result.AuditID
-	err = s.mutate(func() (err error) {
+	err = s.mutate(ctx, func() (err error) {
 		revision, err = s.Git.CreateCommit(ctx, s.r.contents(), commit.Message+"\n")
 		return err
 	})
@@ -120,7 +120,7 @@ func (s *step) confirmLanding(ctx context.Context) error {
 		return err
 	}
 	landing.ApprovalAuditID = s.result.AuditID
-	if err := s.mutate(func() error { return s.Git.Land(ctx, s.r.fastForward(landing.Branch)) }); err != nil {
+	if err := s.mutate(ctx, func() error { return s.Git.Land(ctx, s.r.fastForward(landing.Branch)) }); err != nil {
 		return err
 	}
 	landing.Status, landing.ExecutionStatus, landing.LandedRevision = "landed", landingCompleted, landing.CommitRevision

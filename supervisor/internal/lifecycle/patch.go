@@ -47,7 +47,7 @@ func (s *step) confirmPatch(ctx context.Context) error {
 	if err := gate.Permit(ctx, gate.Write); err != nil {
 		return err
 	}
-	if err := s.mutate(func() error { return s.Git.ApplyPatch(ctx, s.r.Worktree, s.r.patch) }); err != nil {
+	if err := s.mutate(ctx, func() error { return s.Git.ApplyPatch(ctx, s.r.Worktree, s.r.patch) }); err != nil {
 		return err
 	}
 	s.r.Patch.Status, s.r.Patch.ExecutionStatus = "applied", patchApplied

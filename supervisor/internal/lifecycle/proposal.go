@@ -149,7 +149,7 @@ func (s *step) confirm(ctx context.Context) error {
 	if err := gate.Permit(ctx, gate.Write); err != nil {
 		return err
 	}
-	err := s.mutate(func() (err error) {
+	err := s.mutate(ctx, func() (err error) {
 		s.r.Worktree, err = s.Git.CreateWorktree(ctx, s.r.RepositoryRoot, s.r.BaseRevision)
 		return err
 	})
@@ -236,7 +236,7 @@ func (s *step) discard(ctx context.Context) error {
 }
 
 func (s *step) remove(ctx context.Context, contents gitops.Contents, discardPatch bool) error {
-	if err := s.mutate(func() error { return s.Git.RemoveWorktree(ctx, contents, discardPatch) }); err != nil {
+	if err := s.mutate(ctx, func() error { return s.Git.RemoveWorktree(ctx, contents, discardPatch) }); err != nil {
 		return err
 	}
 	s.r.Status = statusReleased

@@ -9,6 +9,7 @@ import (
 	"repoatlas/shared/refusal"
 	"repoatlas/supervisor/internal/gate"
 	"repoatlas/supervisor/internal/gitops"
+	"repoatlas/supervisor/internal/progress"
 )
 
 // CodeOutcomeUnknown is the refusal code of a mutation that began and could not be proved either way.
@@ -188,7 +189,8 @@ func (s *step) draft(r *record) (draft *Draft, unknown string) {
 }
 
 // mutate runs what changes a repository. Until that ends, anybody who looks is told that its outcome is unknown.
-func (s *step) mutate(mutation func() error) error {
+func (s *step) mutate(ctx context.Context, mutation func() error) error {
+	progress.Report(ctx, "running Git for "+string(s.action), 0, 0)
 	before := s.manager.read(s.entry)
 	meanwhile := before
 	if draft, unknown := s.draft(&meanwhile); draft != nil {
