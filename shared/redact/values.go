@@ -49,7 +49,7 @@ func readsAsWords(value []byte) bool {
 		}
 		start = end
 	}
-	return inWords*4 >= total*3 && total > 0
+	return inWords*10 >= total*7 && total > 0
 }
 
 // wordEnd splits at camelCase humps. A byte that is no letter is a word of its own.
