@@ -108,6 +108,9 @@ const (
 	Whole = "="
 )
 
+// Overload parts a member's name from what tells it from others of that name: "add/2".
+const Overload = "/"
+
 // A UseKind says how a name is used. The values are the protocol's.
 type UseKind uint8
 

@@ -4,7 +4,9 @@ package languages
 import (
 	"repoatlas/plugins/ast/internal/language"
 	"repoatlas/plugins/ast/internal/languages/golang"
+	"repoatlas/plugins/ast/internal/languages/java"
 	"repoatlas/plugins/ast/internal/languages/python"
+	"repoatlas/plugins/ast/internal/languages/rust"
 	"repoatlas/plugins/ast/internal/languages/typescript"
 )
 
@@ -13,4 +15,6 @@ var All = []*language.Language{
 	typescript.Language,
 	golang.Language,
 	python.Language,
+	java.Language,
+	rust.Language,
 }

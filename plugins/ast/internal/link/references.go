@@ -1,6 +1,8 @@
 package link
 
 import (
+	"strings"
+
 	"repoatlas/contracts/gen/astv1"
 	"repoatlas/plugins/ast/internal/facts"
 )
@@ -46,6 +48,7 @@ func (b *binder) unboundName(ref facts.Ref) string {
 	if expr.Op == facts.OpImported {
 		expr.Name = b.current.Facts.Imports[expr.Of].Member
 	}
+	expr.Name, _, _ = strings.Cut(expr.Name, facts.Overload)
 	isMember, declared := b.declared[expr.Name]
 	if !declared || expr.Op == facts.OpMember && !isMember && !b.current.Language.Dynamic {
 		return ""
