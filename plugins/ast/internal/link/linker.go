@@ -177,7 +177,8 @@ func (f *file) importLinks() []*astv1.ImportLink {
 	for i, imported := range f.Facts.Imports {
 		resolution := &f.resolutions[i]
 		id := identity{imported.Position, imported.Specifier, resolution.Target}
-		if imported.Silent || seen[id] || imported.Implied && !f.leadsElsewhereInside(resolution) {
+		namesOwnMember := resolution.Module.File == f.Path && len(resolution.Path) > 0
+		if imported.Silent || namesOwnMember || seen[id] || imported.Implied && !f.leadsElsewhereInside(resolution) {
 			continue
 		}
 		seen[id] = true

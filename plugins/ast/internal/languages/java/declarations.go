@@ -13,7 +13,10 @@ type extractor struct {
 	classes []class // those around the current node, outermost first
 
 	// declared and named hold every name that the file binds, and that it uses bare.
-	declared, named   map[string]bool
+	declared, named map[string]bool
+	// inHeader says, of a name met outside every class body, whether nothing there declares it.
+	// A nested type does not hide it: `class A implements Builder { class Builder {} }`.
+	inHeader          map[string]bool
 	firstUses         []syntax.Node
 	fullNames         map[string]facts.Ref
 	staticImports     map[string]facts.Ref // a member's class
@@ -37,7 +40,7 @@ var typeKinds = map[string]facts.Kind{
 
 func extract(root syntax.Node, b *facts.Builder) {
 	e := extractor{
-		Builder: b, declared: map[string]bool{}, named: map[string]bool{},
+		Builder: b, declared: map[string]bool{}, named: map[string]bool{}, inHeader: map[string]bool{},
 		fullNames: map[string]facts.Ref{}, staticImports: map[string]facts.Ref{},
 	}
 	e.visit(root)
@@ -122,6 +125,8 @@ func (e *extractor) body(c class, body, components syntax.Node) {
 		}
 	}
 	e.classes = append(e.classes, c)
+	e.EnterBlock()
+	defer e.Leave()
 	e.visitChildren(body)
 	// A record's components come last, so that an accessor that is written out prevails.
 	for component := range components.Children() {

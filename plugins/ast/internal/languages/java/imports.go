@@ -78,6 +78,9 @@ func (e *extractor) openMembers(class facts.Ref) {
 
 func (e *extractor) hoist(name syntax.Node, value facts.Ref) {
 	e.declared[e.Text(name)] = true
+	if len(e.classes) == 0 {
+		e.inHeader[e.Text(name)] = false
+	}
 	e.Hoist(name, value)
 }
 
@@ -88,7 +91,11 @@ func (e *extractor) bind(name syntax.Node, value facts.Ref) {
 
 // simple records a use of a bare name.
 func (e *extractor) simple(n syntax.Node, kind facts.UseKind) facts.Ref {
-	if text := e.Text(n); !e.named[text] {
+	text := e.Text(n)
+	if _, met := e.inHeader[text]; !met && len(e.classes) == 0 && !e.InFunction() {
+		e.inHeader[text] = true
+	}
+	if !e.named[text] {
 		e.named[text], e.firstUses = true, append(e.firstUses, n)
 	}
 	return e.Use(e.Name(n), n, kind)
@@ -101,7 +108,7 @@ func (e *extractor) bindFreeNames() {
 		switch text := e.Text(name); {
 		case !isTypeName(name.Bytes()) && name.Kind() == "identifier":
 			e.Hoist(name, e.MemberNamed(facts.ThisModule, fieldKey(text)))
-		case !e.declared[text]:
+		case !e.declared[text] || e.inHeader[text]:
 			e.Import(name, facts.Import{Specifier: text, Form: simpleName, Implied: true})
 		}
 	}

@@ -121,6 +121,8 @@ func (e *extractor) attribute(n syntax.Node) {
 		e.MarkInlineTests()
 	case name.Is("macro_export"):
 		e.attributes.exportsMacro = true
+	case name.Is("macro_use"):
+		e.attributes.macroUse = true
 	case name.Is("cfg"):
 		e.attributes.testOnly = e.attributes.testOnly || n.Is("#[cfg(test)]")
 	case name.Is("path"), name.Is("cfg_attr"):
@@ -138,7 +140,7 @@ func (e *extractor) notePaths(attribute syntax.Node) {
 // moduleFile records `mod name;` once for each file that it may mean.
 func (e *extractor) moduleFile(name syntax.Node, given attributes) {
 	imported := func(path string) facts.Import {
-		return facts.Import{Specifier: e.name(name), Form: moduleFile, Member: note{e.module.scope, e.name(name), path}.String()}
+		return facts.Import{Specifier: e.name(name), Form: moduleFile, Member: note{e.module.scope, e.name(name), path, given.macroUse}.String()}
 	}
 	for _, path := range given.paths {
 		e.Import(name, imported(path))

@@ -23,8 +23,8 @@ type inlineModule struct {
 
 // attributes are those met since the last item.
 type attributes struct {
-	paths                               []string
-	conditional, testOnly, exportsMacro bool
+	paths                                         []string
+	conditional, testOnly, exportsMacro, macroUse bool
 }
 
 // An owner is the type or trait whose body is being read. Without a name, it is the module.
@@ -148,7 +148,7 @@ func (e *extractor) moduleItem(n syntax.Node, given attributes) {
 	if len(scope) > maxPathBytes {
 		return
 	}
-	e.Import(site.Name, facts.Import{Specifier: name, Form: moduleBody, Member: note{outer.scope, name, folder}.String(), Silent: true})
+	e.Import(site.Name, facts.Import{Specifier: name, Form: moduleBody, Member: note{outer.scope, name, folder, given.macroUse}.String(), Silent: true})
 	e.Attach(outer.ref, moduleKey(name), declared)
 	e.module = inlineModule{ref: declared, scope: scope, name: name, note: note{scope: scope}.String(), depth: outer.depth + 1}
 	e.EnterBlock()

@@ -12,6 +12,9 @@ func (e *extractor) macroDefinition(n syntax.Node, given attributes) {
 	site := facts.Site{Whole: n, Name: n.Field("name"), Body: n.Child("macro_rule")}
 	declared := e.Declare(site, facts.Declaration{Kind: facts.Macro, Exported: given.exportsMacro})
 	e.Attach(facts.ThisModule, macroKey(e.Text(site.Name)), declared)
+	e.Import(site.Name, facts.Import{
+		Specifier: e.Text(site.Name), Form: macroRules, Member: e.module.note, Reexport: given.exportsMacro, Silent: true,
+	})
 	for rule := range n.Children() {
 		e.tokens(rule.Field("right"), true)
 	}

@@ -27,16 +27,18 @@ type crate struct {
 
 type macro struct {
 	file     string
+	scope    *module // where its bare name is visible, with the modules inside that
 	exported bool
 }
 
 // A module is one node of a crate's tree.
 type module struct {
-	crate  *crate
-	parent *module
-	file   string
-	inline []string // its members' path in file
-	depth  int
+	crate    *crate
+	parent   *module
+	file     string
+	inline   []string // its members' path in file
+	depth    int
+	macroUse bool
 	// dir is where its submodules' files are, and pathDir where a #[path] starts.
 	dir, pathDir string
 	// children has several of one name where cfg chooses.
@@ -113,9 +115,7 @@ func (r *resolver) fill(m *module) {
 	r.placements[m.file] = append(r.placements[m.file], scopes)
 	m.values = map[string]bool{}
 	for _, declared := range source.Declarations {
-		if found := (macro{m.file, declared.Exported}); declared.Kind == facts.Macro && !slices.Contains(m.crate.macros[declared.Name], found) {
-			m.crate.macros[declared.Name] = append(m.crate.macros[declared.Name], found)
-		} else if declared.Kind == facts.Function && declared.Container == "" && !declared.Local {
+		if declared.Kind == facts.Function && declared.Container == "" && !declared.Local {
 			m.values[declared.Name] = true
 		}
 	}
@@ -125,6 +125,10 @@ func (r *resolver) fill(m *module) {
 			r.record(scopes, in, imported, n)
 		}
 	}
+}
+
+func (m *module) isWithin(outer *module) bool {
+	return m != nil && (m == outer || m.parent.isWithin(outer))
 }
 
 func (m *module) isInsideItself() bool {
@@ -148,17 +152,25 @@ func (r *resolver) record(scopes placement, in *module, imported facts.Import, n
 		if imported.Form == externCrate && in == in.crate.root {
 			in.crate.externs[n.name] = imported.Specifier
 		}
+	case macroRules:
+		defined := macro{file: in.file, scope: in, exported: imported.Reexport}
+		for defined.scope.macroUse {
+			defined.scope = defined.scope.parent
+		}
+		if others := in.crate.macros[imported.Specifier]; !slices.Contains(others, defined) {
+			in.crate.macros[imported.Specifier] = append(others, defined)
+		}
 	case moduleBody:
 		if scope := join(n.scope, n.name); scopes[scope] == nil {
 			dir := path.Join(in.dir, n.name)
 			if n.path != "" {
 				dir = path.Join(in.pathDir, n.path)
 			}
-			scopes[scope] = in.adopt(n.name, &module{file: in.file, inline: append(slices.Clip(in.inline), moduleKey(n.name)), dir: dir, pathDir: dir})
+			scopes[scope] = in.adopt(n, &module{file: in.file, inline: append(slices.Clip(in.inline), moduleKey(n.name)), dir: dir, pathDir: dir})
 		}
 	case moduleFile:
 		if files := slices.DeleteFunc(in.filesFor(n), r.lacks); len(files) == 1 {
-			r.fill(in.adopt(n.name, fileModule(files[0], n)))
+			r.fill(in.adopt(n, fileModule(files[0], n)))
 		}
 	}
 }
@@ -182,11 +194,11 @@ func fileModule(file string, n note) *module {
 	return m
 }
 
-func (m *module) adopt(name string, child *module) *module {
-	child.crate, child.parent, child.depth = m.crate, m, m.depth+1
+func (m *module) adopt(n note, child *module) *module {
+	child.crate, child.parent, child.depth, child.macroUse = m.crate, m, m.depth+1, n.macroUse
 	if m.children == nil {
 		m.children = map[string][]*module{}
 	}
-	m.children[name] = append(m.children[name], child)
+	m.children[n.name] = append(m.children[n.name], child)
 	return child
 }

@@ -38,7 +38,8 @@ func (p place) resolution() language.Resolution {
 
 // A search follows one path through modules, and through the `use` items that rename or re-export them.
 type search struct {
-	steps int
+	origin *module
+	steps  int
 	// open holds the lookups under way, since globs may form cycles and `use a;` names itself.
 	open map[lookup]bool
 }
@@ -48,7 +49,7 @@ type lookup struct {
 	name string
 }
 
-func newSearch() *search { return &search{steps: maxSearchSteps} }
+func newSearch(origin *module) *search { return &search{origin: origin, steps: maxSearchSteps} }
 
 // follow returns every place that an import may mean. endsInItem says that its last name need not be a module.
 func (s *search) follow(in *module, imported facts.Import, endsInItem bool) []place {
@@ -119,7 +120,10 @@ func (m *module) onlyModuleNamed(name string) bool {
 
 // modules returns the modules and crates that a name means in a module.
 func (s *search) modules(in *module, name string) (found []place) {
-	for _, child := range in.children[name] {
+	for _, child := range in.children[name][:min(len(in.children[name]), maxAlternatives)] {
+		if s.origin.isWithin(child) { // whichever cfg compiles the origin has chosen this one
+			return []place{{module: child}}
+		}
 		found = append(found, place{module: child})
 	}
 	key := lookup{in, name}

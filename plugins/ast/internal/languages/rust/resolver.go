@@ -55,7 +55,7 @@ func agreed(outcomes []language.Resolution) language.Resolution {
 
 func (r *resolver) resolveIn(in *module, imported facts.Import, n note) language.Resolution {
 	switch imported.Form {
-	case moduleBody:
+	case moduleBody, macroRules:
 		return language.File(in.file)
 	case moduleFile:
 		switch files := slices.DeleteFunc(in.filesFor(n), r.lacks); len(files) {
@@ -69,7 +69,7 @@ func (r *resolver) resolveIn(in *module, imported facts.Import, n note) language
 	case macroName:
 		return findMacro(in, imported)
 	}
-	places := newSearch().follow(in, imported, imported.Form == useItem)
+	places := newSearch(in).follow(in, imported, imported.Form == useItem)
 	outcomes := make([]language.Resolution, len(places))
 	for i, found := range places {
 		outcomes[i] = found.resolution()
@@ -80,16 +80,16 @@ func (r *resolver) resolveIn(in *module, imported facts.Import, n note) language
 	return agreed(outcomes)
 }
 
-// findMacro goes by name, since macro_rules! is visible wherever the text after it is, and
-// #[macro_export] puts it at its crate's root whatever file it is in.
+// findMacro goes by name within a crate, since a macro's path says little about the file that it is in.
 func findMacro(in *module, imported facts.Import) language.Resolution {
 	name, crates := imported.Specifier, []*crate{in.crate}
-	if uses := in.uses[name]; len(uses) > 0 && uses[0].Specifier != name {
+	byPath := len(in.uses[name]) > 0 || strings.Contains(name, "::")
+	if uses := in.uses[name]; len(uses) > 0 {
 		imported = uses[0]
 	}
 	if cut := strings.LastIndex(imported.Specifier, "::"); cut > 0 {
 		name, imported.Specifier, crates = imported.Specifier[cut+len("::"):], imported.Specifier[:cut], nil
-		for _, found := range newSearch().follow(in, imported, false) {
+		for _, found := range newSearch(in).follow(in, imported, false) {
 			if found.module == nil {
 				return found.outside
 			}
@@ -105,7 +105,7 @@ func findMacro(in *module, imported facts.Import) language.Resolution {
 			if found.Path = []string{macroKey(name)}; defined.file == in.file {
 				return found
 			}
-			if defined.exported || c == in.crate {
+			if defined.exported || c == in.crate && (byPath || in.isWithin(defined.scope)) {
 				outcomes = append(outcomes, found)
 			}
 		}

@@ -10,7 +10,8 @@ import (
 var wrapperStarts = []string{"cfg_", "if_", "feature!", "pin_project"}
 
 var (
-	wrapperCall = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w:]{1,80}! ?\{`) })
+	// Its second group is a label, which shows that the macro has a syntax of its own.
+	wrapperCall = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([\w:]{1,80}! ?\{)(\s{0,200}\w{1,80}:[^:])?`) })
 	branch      = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:(?:else\s+)?if\s*#\[[^{}]*\]|else)\s*\{`)
 	})
@@ -66,7 +67,9 @@ func mayHoldWrapper(text []byte) bool {
 func wrapperAt(text []byte) int {
 	for _, start := range wrapperStarts {
 		if len(text) > len(start) && string(text[:len(start)]) == start {
-			return len(wrapperCall().Find(text))
+			if found := wrapperCall().FindSubmatch(text); found != nil && found[2] == nil {
+				return len(found[1])
+			}
 		}
 	}
 	return 0

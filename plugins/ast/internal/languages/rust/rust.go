@@ -2,6 +2,7 @@
 package rust
 
 import (
+	"strconv"
 	"strings"
 
 	grammar "github.com/smacker/go-tree-sitter/rust"
@@ -37,6 +38,7 @@ const (
 	moduleBody // `mod a { … }`
 	modulePath // the a::b of a::b::f()
 	macroName
+	macroRules // a definition; it is a re-export if it has #[macro_export]
 )
 
 // A note is what the extractor tells the resolver about an import, in its Member.
@@ -44,13 +46,19 @@ type note struct {
 	scope string // the inline modules around it, joined by "::"
 	name  string // what it binds
 	path  string // a module's #[path]
+	// macroUse is set on a module whose macros stay visible after it.
+	macroUse bool
 }
 
-func (n note) String() string { return n.scope + "\n" + n.name + "\n" + n.path }
+func (n note) String() string {
+	return strings.Join([]string{n.scope, n.name, n.path, strconv.FormatBool(n.macroUse)}, "\n")
+}
 
 func parseNote(member string) (n note) {
 	n.scope, member, _ = strings.Cut(member, "\n")
-	n.name, n.path, _ = strings.Cut(member, "\n")
+	n.name, member, _ = strings.Cut(member, "\n")
+	n.path, member, _ = strings.Cut(member, "\n")
+	n.macroUse = member == "true"
 	return n
 }
 
