@@ -2,6 +2,8 @@
 package main
 
 import (
+	"runtime/debug"
+
 	"google.golang.org/grpc"
 
 	"repoatlas/contracts/capability"
@@ -11,6 +13,8 @@ import (
 )
 
 func main() {
+	// Little stays live between batches, so the default would collect after every few of them.
+	debug.SetGCPercent(200)
 	pluginmain.Run(pluginmain.Plugin{
 		Name: capability.Reader,
 		Capabilities: []capability.Capability{

@@ -26,11 +26,10 @@ const (
 
 // unwrapItems takes the braces off cfg_if! and its like, whose insides the grammar would otherwise
 // leave as bare tokens. The items of every branch are then seen.
-func unwrapItems(text []byte) []byte {
+func unwrapItems(text []byte) {
 	if !mayHoldWrapper(text) {
-		return text
+		return
 	}
-	rewritten := bytes.Clone(text)
 	var open []int
 	for i, lineStart := 0, true; i < len(text); {
 		end := skipLiteral(text, i)
@@ -39,20 +38,19 @@ func unwrapItems(text []byte) []byte {
 			open = append(open, plainBrace)
 		case c == '}' && len(open) > 0:
 			if open[len(open)-1] != plainBrace {
-				rewritten[i] = ';'
+				text[i] = ';'
 			}
 			open = open[:len(open)-1]
 		case lineStart && wrapperAt(text[i:]) > 0:
 			end, open = i+wrapperAt(text[i:]), append(open, wrapperBrace)
-			closeCall(rewritten[i:end])
-		case len(open) > 0 && open[len(open)-1] == wrapperBrace && branchAt(rewritten, i) > 0:
-			end, open = i+branchAt(rewritten, i), append(open, branchBrace)
-			blank(rewritten[i:end])
+			closeCall(text[i:end])
+		case len(open) > 0 && open[len(open)-1] == wrapperBrace && branchAt(text, i) > 0:
+			end, open = i+branchAt(text, i), append(open, branchBrace)
+			blank(text[i:end])
 		}
 		lineStart = text[i] == '\n' || lineStart && (text[i] == ' ' || text[i] == '\t')
 		i = end
 	}
-	return rewritten
 }
 
 func mayHoldWrapper(text []byte) bool {
