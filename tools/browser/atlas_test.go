@@ -172,12 +172,23 @@ func TestAFrameOfFiftyThousandFilesDrawsFewTiles(t *testing.T) {
 	}
 	page := openAtlas(t, files)
 	x, y := page.onMap(0.5, 0.5)
+	evaluate[bool](page, `{
+		const request = requestAnimationFrame
+		window.costs = []
+		window.requestAnimationFrame = (draw) => request(() => {
+			const began = performance.now()
+			draw()
+			costs.push(performance.now() - began)
+		})
+		true
+	}`)
 	most := 0
 	for range 8 {
 		most = max(most, evaluate[int](page, `+document.getElementById('map').dataset.tiles`))
-		page.run(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseWheel, x, y, func(wheel *input.DispatchMouseEventParams) { wheel.DeltaY = -150 }))
+		page.run(chromedp.MouseEvent(input.DispatchMouseEventTypeMouseWheel, x, y, func(wheel *input.DispatchMouseEventParams) { wheel.DeltaX, wheel.DeltaY = 1, -150 }))
 		page.settle()
 	}
+	t.Logf("at most %d tiles; the slowest frames took %v ms", most, evaluate[[]int](page, `costs.map(Math.round).sort((a, b) => b - a).slice(0, 8)`))
 	if most < 1000 || most > 20_000 {
 		t.Errorf("the fullest frame drew %d tiles", most)
 	}

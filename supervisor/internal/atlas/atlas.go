@@ -105,7 +105,7 @@ func (d *drawing) findProduct() {
 	d.product, d.weight, d.needs = make([]bool, len(files)), make([]float64, len(files)), make([][]need, len(files))
 	role := productRole(d.Snapshot)
 	for i, file := range files {
-		d.product[i] = file.Role == role && file.IsCode()
+		d.product[i] = file.Role == role && file.IsCode() && !inOtherSourceSet(file.Path)
 	}
 	for _, aside := range d.facts.Packages {
 		if aside.Aside {
@@ -128,6 +128,12 @@ func (d *drawing) findProduct() {
 			}
 		}
 	}
+}
+
+// inOtherSourceSet knows src/demo/java, src/jmh/java and their like from src/main/java.
+func inOtherSourceSet(file string) bool {
+	before, _, inJava := strings.Cut(file, "/java/")
+	return inJava && path.Base(path.Dir(before)) == "src" && path.Base(before) != "main"
 }
 
 // productRole is source, unless there is none: a collection of examples, or an analysis of tests alone.

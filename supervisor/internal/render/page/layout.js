@@ -69,7 +69,7 @@ export const clamp = (value, least, most) => Math.min(Math.max(value, least), mo
 export function innerBox(folder, box) {
   if (!folder.parent) return box
   const edge = clamp(Math.min(box.w, box.h) / 20, 0.5, 3)
-  const top = clamp(Math.min(box.h - 22, box.w - 22), edge, headingHeight)
+  const top = clamp(3 * Math.min(box.h - 34, box.w - 44), edge, headingHeight)
   return { x: box.x + edge, y: box.y + top, w: box.w - 2 * edge, h: box.h - top - edge }
 }
 
