@@ -171,10 +171,10 @@ func count(n int, noun string) string {
 
 // rangeOf says which part of a list is shown.
 func rangeOf(offset, size, total int) string {
-	switch {
-	case size == total:
+	switch size {
+	case total:
 		return strconv.Itoa(total)
-	case size == 0:
+	case 0:
 		return fmt.Sprintf("%d, none on this page", total)
 	}
 	return fmt.Sprintf("%d-%d of %d", offset+1, offset+size, total)

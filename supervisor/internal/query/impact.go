@@ -49,6 +49,7 @@ type ImpactResult struct {
 
 	offset    int
 	known     int
+	fromGit   bool
 	testNotes []string
 }
 
@@ -125,7 +126,7 @@ func Impact(s *snapshot.Snapshot, request ImpactRequest) (*ImpactResult, error) 
 		return nil, err
 	}
 	result := &ImpactResult{
-		Common: commonOf(s), offset: request.Offset, Targets: []string{}, UnknownTargets: []string{}, NearestPaths: []NearestPaths{},
+		Common: commonOf(s), offset: request.Offset, fromGit: request.FromGit, Targets: []string{}, UnknownTargets: []string{}, NearestPaths: []NearestPaths{},
 		Affected: []Affected{}, Tests: []string{}, TargetCoverage: []TargetCoverage{}, Unresolved: []UnresolvedImport{},
 	}
 	targets, unknown, err := result.resolve(s, request)

@@ -38,6 +38,10 @@ func manyTargets(known int) string {
 
 func (r *ImpactResult) writeUnknown(w *writer) {
 	for _, target := range r.UnknownTargets {
+		if r.fromGit {
+			w.line("Deleted, or left out of the analysis: %s", target)
+			continue
+		}
 		advice := ""
 		if i := slices.IndexFunc(r.NearestPaths, func(n NearestPaths) bool { return n.Target == target }); i >= 0 {
 			advice = prefixed("; nearest: ", strings.Join(r.NearestPaths[i].Paths, ", "))

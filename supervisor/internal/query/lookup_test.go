@@ -20,6 +20,7 @@ func TestLookup(t *testing.T) {
 		"main.ts":      "import { go } from './lib'\nimport 'left-pad'\nfunction main(thing) {\n  thing.run()\n  go(1)\n}\n",
 		"script.py":    "thing.run()\n",
 		"jobs.ts":      "interface Task {\n  stop(): void\n}\nclass Nightly implements Task {\n  stop() {}\n}\n",
+		"min.js":       strings.Repeat("f();", 500) + "function last(){}f();",
 		"key.pem":      "",
 	})
 	picked := must(Lookup(s, LookupRequest{Name: "run", Path: "lib"}))
@@ -50,7 +51,10 @@ func TestLookup(t *testing.T) {
 	if text := must(Lookup(s, LookupRequest{Name: "Nightly.stop"})).Text(); !strings.Contains(text, "1 other method") {
 		t.Errorf("an implementation looks unused:\n%s", text)
 	}
-	expect(t, "a slip", must(Lookup(s, LookupRequest{Name: "strat"})).(*NameResult).NearestNames, "Job.start")
+	if got := must(Lookup(s, LookupRequest{Name: "last"})).(*NameResult).Definitions[0].Source; got != "function last(){}\n" {
+		t.Errorf("in a minified line: %q", got)
+	}
+	expect(t, "a slip", must(Lookup(s, LookupRequest{Name: "sttar"})).(*NameResult).NearestNames, "Job.start")
 
 	file := must(Lookup(s, LookupRequest{Path: "main.ts"})).(*FileResult)
 	expect(t, "outline", each(file.Outline, func(e OutlineEntry) string { return e.Signature }), "function main(thing)")
