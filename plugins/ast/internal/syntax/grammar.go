@@ -24,6 +24,9 @@ type Grammar struct {
 	// Starters are the words that begin a top-level statement. Around a syntax error, parsing
 	// starts afresh at each line that begins with one.
 	Starters []string
+	// Expose, if set, returns what is parsed in place of any text: one of the same length, in which
+	// the grammar can see more, such as the inside of a macro. It must not change its argument.
+	Expose func(text []byte) []byte
 	// Rewrite, if set, is given a copy of a text in which the grammar found errors. It overwrites
 	// syntax that the grammar lacks with syntax that it knows. Nodes still show the original text.
 	Rewrite func(text []byte)

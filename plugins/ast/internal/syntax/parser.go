@@ -57,7 +57,11 @@ type Tree struct {
 // Parse returns a tree even for broken text. It fails with ErrStalled or ErrOutOfMemory.
 func (p *Parser) Parse(grammar *Grammar, text []byte, maxTokens uint32) (*Tree, error) {
 	grammar.once.Do(grammar.prepare)
-	tree, err := p.parse(grammar, text, maxTokens)
+	exposed := text
+	if grammar.Expose != nil {
+		exposed = grammar.Expose(text)
+	}
+	tree, err := p.parse(grammar, exposed, maxTokens)
 	if err != nil {
 		return nil, err
 	}

@@ -8,8 +8,8 @@ import (
 
 // The grammar is older than new(value), generic aliases and generic methods.
 var (
-	callOfNew = regexp.MustCompile(`new\(`)
-	typeLiteral = regexp.MustCompile(`^\**(\[|(map|struct|chan|func|interface)\b)`)
+	callOfNew     = regexp.MustCompile(`new\(`)
+	typeLiteral   = regexp.MustCompile(`^\**(\[|(map|struct|chan|func|interface)\b)`)
 	genericAlias  = regexp.MustCompile(`\n(?:type |\t)\w+\[\w+[ ,][^\n=]*\] (=) `)
 	genericMethod = regexp.MustCompile(`\nfunc \([^()\n]+\) \w+(\[[^\n(]+\])\(`)
 )

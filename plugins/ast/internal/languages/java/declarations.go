@@ -20,6 +20,7 @@ type extractor struct {
 	firstUses         []syntax.Node
 	fullNames         map[string]facts.Ref
 	staticImports     map[string]facts.Ref // a member's class
+	wildcards         int
 	hasStaticWildcard bool
 	// spread holds the methods of variable length, which are attached after all others so that those prevail.
 	spread []facts.Member

@@ -8,6 +8,9 @@ import (
 	"repoatlas/plugins/ast/internal/syntax"
 )
 
+// maxWildcards bounds the places in which each name of a file is sought.
+const maxWildcards = 256
+
 // chain returns the names of a.b.c, or nothing if n is more than names and dots.
 func chain(n syntax.Node) (names []syntax.Node) {
 	for {
@@ -52,6 +55,9 @@ func (e *extractor) importDeclaration(n syntax.Node) {
 	switch {
 	case n.Child("asterisk").Exists():
 		imported.Specifier, imported.Member, imported.Form = imported.Specifier+".*", "", onDemand
+		if e.wildcards++; e.wildcards > maxWildcards {
+			return
+		}
 		if !isStatic {
 			e.Import(names[0], imported)
 			return

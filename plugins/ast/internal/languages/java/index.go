@@ -20,15 +20,18 @@ type unit struct {
 
 type typeName struct{ pkg, name string }
 
-// An index finds top-level types by name.
+type nestedName struct{ file, outer, name string }
+
+// An index finds types by name.
 type index struct {
 	units    map[string]*unit
 	types    map[typeName][]*unit
+	nested   map[nestedName]bool
 	packages map[string][]*unit
 }
 
 func newIndex(w *language.Workspace) *index {
-	x := &index{units: map[string]*unit{}, types: map[typeName][]*unit{}, packages: map[string][]*unit{}}
+	x := &index{units: map[string]*unit{}, types: map[typeName][]*unit{}, nested: map[nestedName]bool{}, packages: map[string][]*unit{}}
 	builds, roots := readProjects(w), map[string]bool{}
 	var unparsed []*unit
 	for file := range w.Named("*.java") {
@@ -74,7 +77,11 @@ func (x *index) add(u *unit) {
 		return
 	}
 	for _, declared := range u.source.Declarations {
-		if name := (typeName{u.pkg, declared.Name}); declared.Container == "" && !declared.Local && declared.Kind.IsType() && name != stem {
+		switch name := (typeName{u.pkg, declared.Name}); {
+		case declared.Local || !declared.Kind.IsType():
+		case declared.Container != "":
+			x.nested[nestedName{u.path, declared.Container, declared.Name}] = true
+		case name != stem:
 			x.types[name] = append(x.types[name], u)
 		}
 	}

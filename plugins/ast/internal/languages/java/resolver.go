@@ -9,8 +9,6 @@ import (
 	"repoatlas/plugins/ast/internal/language"
 )
 
-const maxWildcards = 256
-
 type resolver struct {
 	*index
 	wildcards map[string][]string // by file: what stands before each .*
@@ -23,7 +21,7 @@ func newResolver(w *language.Workspace) language.Resolver {
 			continue
 		}
 		for _, imported := range u.source.Imports {
-			if imported.Form == onDemand && len(r.wildcards[file]) < maxWildcards {
+			if imported.Form == onDemand {
 				r.wildcards[file] = append(r.wildcards[file], strings.TrimSuffix(imported.Specifier, ".*"))
 			}
 		}
@@ -81,7 +79,7 @@ func (r *resolver) simple(from *unit, name string) language.Resolution {
 	if len(candidates) == 0 {
 		for _, opened := range r.wildcards[from.path] {
 			candidates = append(candidates, r.types[typeName{opened, name}]...)
-			if outer, inside := r.qualified(from, opened); inside && r.units[outer.Target].nests(outer.Path, name) {
+			if outer, inside := r.qualified(from, opened); inside && outer.Path != nil && r.nested[nestedName{outer.Target, outer.Path[len(outer.Path)-1], name}] {
 				outer.Path, outer.Name = append(outer.Path, name), name
 				return outer
 			}
@@ -94,12 +92,6 @@ func (r *resolver) simple(from *unit, name string) language.Resolution {
 	found := oneOf(candidates, members)
 	found.Name = name
 	return found
-}
-
-func (u *unit) nests(outer []string, name string) bool {
-	return u != nil && u.source != nil && slices.ContainsFunc(u.source.Declarations, func(d facts.Declaration) bool {
-		return d.Name == name && d.Kind.IsType() && d.Container == outer[len(outer)-1]
-	})
 }
 
 // wholePackage leads to the first type that the file takes from a package. The others have links of

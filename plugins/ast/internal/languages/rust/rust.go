@@ -19,7 +19,7 @@ var Language = &language.Language{
 			Load:      grammar.GetLanguage,
 			Childless: []string{"string_literal", "raw_string_literal", "lifetime", "label", "visibility_modifier", "token_tree_pattern"},
 			Starters:  []string{"pub", "pub(crate)", "use", "mod", "fn", "async", "impl", "struct", "enum", "trait", "type", "const", "static", "macro_rules!"},
-			Rewrite:   unwrapItems,
+			Expose:    unwrapItems,
 		},
 	}},
 	Manifests:   []string{"Cargo.toml"},

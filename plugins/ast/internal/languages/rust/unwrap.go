@@ -26,10 +26,11 @@ const (
 
 // unwrapItems takes the braces off cfg_if! and its like, whose insides the grammar would otherwise
 // leave as bare tokens. The items of every branch are then seen.
-func unwrapItems(text []byte) {
+func unwrapItems(text []byte) []byte {
 	if !mayHoldWrapper(text) {
-		return
+		return text
 	}
+	text = bytes.Clone(text)
 	var open []int
 	for i, lineStart := 0, true; i < len(text); {
 		end := skipLiteral(text, i)
@@ -51,6 +52,7 @@ func unwrapItems(text []byte) {
 		lineStart = text[i] == '\n' || lineStart && (text[i] == ' ' || text[i] == '\t')
 		i = end
 	}
+	return text
 }
 
 func mayHoldWrapper(text []byte) bool {
