@@ -190,7 +190,7 @@ func (d *drawing) undeclaredLibraries(known []*entryPoint) (found []*entryPoint)
 		if face != nil && !slices.ContainsFunc(known, func(e *entryPoint) bool { return e.file == face }) {
 			p := d.Packages[i]
 			found = append(found, &entryPoint{
-				file: face, kind: library, name: p.Name, role: quote("the face of the library %s", p.Name), status: snapshot.Inferred, evidence: p.declared.Place,
+				file: face, kind: library, name: p.Name, role: quote("the main file of the library %s", p.Name), status: snapshot.Inferred, evidence: p.declared.Place,
 			})
 		}
 	}

@@ -13,10 +13,15 @@ const maxMeasured = 64
 
 // rank puts first what leads to the most of the product, and what bears the project's name.
 func (d *drawing) rank(found []*entryPoint) {
+	// Where nothing is run, every published library may be what the project is for.
+	onlyLibraries := !slices.ContainsFunc(found, (*entryPoint).runs)
 	measured := 0
 	for i, e := range found {
 		share, central := d.standing(e.file)
-		if runs := e.kind == program || e.kind == application; (runs || central && e.kind == library) && measured < maxMeasured {
+		if owner := d.owner[e.file.Index]; onlyLibraries && e.kind == library && owner >= 0 {
+			central = central || !d.Packages[owner].declared.Private
+		}
+		if (e.runs() || central && e.kind == library) && measured < maxMeasured {
 			measured, e.reach = measured+1, d.reach(e.file)
 		}
 		e.score = d.score(e, share, central)
@@ -29,6 +34,8 @@ func (d *drawing) rank(found []*entryPoint) {
 	}
 	slices.SortStableFunc(found, func(a, b *entryPoint) int { return cmp.Compare(b.score, a.score) })
 }
+
+func (e *entryPoint) runs() bool { return e.kind == program || e.kind == application }
 
 // standing gives the share of the product in a file's package, and whether that is the project's chief package.
 func (d *drawing) standing(file *snapshot.File) (share float64, central bool) {

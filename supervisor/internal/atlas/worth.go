@@ -11,7 +11,7 @@ import (
 
 // plumbing names files and folders that everything imports, and that say little about a design.
 var plumbing = strings.Fields(`util utils helper helpers common shared compat constant constants const consts error errors
-	exception exceptions log logs logger loggers logging types typing typings strings version debug macros icons testing`)
+	exception exceptions log logs logger loggers logging types typing typings strings version debug warning macros icons testing`)
 
 var wordBreaks = strings.NewReplacer("-", ".", "_", ".")
 

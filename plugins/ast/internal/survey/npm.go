@@ -3,6 +3,7 @@ package survey
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +20,9 @@ var (
 		"pnpm-lock.yaml", "pnpm-workspace.yaml", "yarn.lock", "bun.lock", "bun.lockb", "package-lock.json", "npm-shrinkwrap.json",
 	}
 	managerNames = map[string]string{"npm": "npm", "pnpm": "pnpm", "yarn": "Yarn", "bun": "Bun"}
+
+	// workbench fits the folder of an unpublished package in which the product is tried out.
+	workbench = regexp.MustCompile(`(^|[/-])(playground|demo|example|debug|benchmark|e2e|fixture|storybook|test)s?($|/)|(^|/)packages-private/`)
 
 	documentationSites = []string{"vitepress", "vuepress", "@docusaurus/core", "@astrojs/starlight", "nextra", "docsify-cli", "fumadocs-core"}
 )
@@ -42,6 +46,9 @@ func (s *survey) npm(u *unit) {
 	}
 	u.identify(u.manifest, manifest)
 	u.Private = manifest.Get("private").Text() == "true"
+	if u.Private && workbench.MatchString(u.Folder) {
+		s.setAside(u)
+	}
 	s.gathers("npm", u.Folder, append(texts(manifest.Get("workspaces")), texts(manifest.Get("workspaces", "packages"))...))
 
 	for _, section := range []string{"dependencies", "peerDependencies", "devDependencies"} {

@@ -166,12 +166,31 @@ func targets(export *document.Node) []string {
 func (s *survey) exported(u *unit, kind entryKind, name string, export *document.Node) bool {
 	for _, target := range targets(export) {
 		file, mapped := s.sourceOf(u, target)
+		if index := s.script(u.file("src/index")); kind == library && index != "" && s.standsForBundle(u, target, file) {
+			file, mapped = index, true
+		}
 		if slices.Contains(sourceExtensions, path.Ext(file)) && !strings.Contains(path.Base(file), ".d.") {
 			u.enter(kind, name, file, in(u.manifest, export), mapped)
 			return true
 		}
 	}
 	return false
+}
+
+// standsForBundle reports whether a package's main path is a bundle with a name of its own, or a stub
+// at its root that only picks between bundles.
+func (s *survey) standsForBundle(u *unit, target, source string) bool {
+	if source == "" {
+		return strings.HasPrefix(path.Clean(target), "dist/") && strings.HasSuffix(target, "js")
+	}
+	if path.Dir(source) != u.Folder {
+		return false
+	}
+	loads := s.grep(source, loadedPath)
+	return loads != nil && !slices.ContainsFunc(loads, func(load match) bool {
+		loaded := path.Clean(load.groups[0])
+		return !strings.HasPrefix(loaded, "dist/") && !strings.HasPrefix(loaded, "index.")
+	})
 }
 
 // script completes a path without an extension, as a bundler would.

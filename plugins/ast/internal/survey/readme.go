@@ -83,7 +83,7 @@ var (
 )
 
 // readme returns the title and the opening paragraphs as plain text.
-func (s *survey) readme() (title *surveyv1.Statement, paragraphs []*surveyv1.Statement) {
+func (s *survey) readme() (title *surveyv1.Statement, paragraphs []paragraph) {
 	const opening = 32 << 10
 	file := s.readmePath()
 	text := s.text(file)
@@ -97,11 +97,16 @@ func (s *survey) readme() (title *surveyv1.Statement, paragraphs []*surveyv1.Sta
 				title = statement(name, at(file, block.line))
 			}
 			headed, offTopic = true, headed && !introductory.MatchString(name)
-		case !offTopic && !strings.HasSuffix(plain, ":") && !notProse.MatchString(block.text) && isProse(plain, block.text):
-			paragraphs = append(paragraphs, statement(firstSentences(plain), at(file, block.line)))
+		case !strings.HasSuffix(plain, ":") && !notProse.MatchString(block.text) && isProse(plain, block.text):
+			paragraphs = append(paragraphs, paragraph{statement(firstSentences(plain), at(file, block.line)), offTopic})
 		}
 	}
 	return title, paragraphs
+}
+
+type paragraph struct {
+	*surveyv1.Statement
+	offTopic bool
 }
 
 type block struct {
@@ -160,16 +165,17 @@ func firstSentences(text string) string {
 }
 
 // introduction prefers, among the first paragraphs, one that says "NAME is".
-func introduction(paragraphs []*surveyv1.Statement, name string) *surveyv1.Statement {
-	if len(paragraphs) == 0 {
-		return nil
-	}
+func introduction(paragraphs []paragraph, name string) *surveyv1.Statement {
+	const near = 6
 	name, _, _ = strings.Cut(strings.ToLower(name), " ")
-	for _, paragraph := range paragraphs[:min(len(paragraphs), 3)] {
-		start := strings.ToLower(paragraph.Text[:min(len(paragraph.Text), 120)])
-		if strings.HasPrefix(start, name) && (strings.Contains(start, " is a") || strings.Contains(start, " is the ")) {
-			return paragraph
+	for _, p := range paragraphs[:min(len(paragraphs), near)] {
+		start := strings.ToLower(p.Text[:min(len(p.Text), 120)])
+		if name != "" && strings.HasPrefix(start, name) && (strings.Contains(start, " is a") || strings.Contains(start, " is the ")) {
+			return p.Statement
 		}
 	}
-	return paragraphs[0]
+	if i := slices.IndexFunc(paragraphs, func(p paragraph) bool { return !p.offTopic }); i >= 0 {
+		return paragraphs[i].Statement
+	}
+	return nil
 }

@@ -45,6 +45,14 @@ var scenarios = []scenario{
 			"application apps/web/src/app/layout.tsx @apps/web/package.json:1",
 		"commands": "apps/api: yarn run start",
 	}},
+	{"bundles, stubs and a playground", files{
+		"a/package.json": `{"main": "index.js"}`, "a/index.js": "module.exports = require('./dist/a.cjs.prod.js')", "a/src/index.ts": "",
+		"b/package.json": `{"module": "dist/b.esm-bundler.js"}`, "b/src/index.ts": "",
+		"c/package.json": `{"main": "index.js"}`, "c/index.js": "require('./src/c')", "c/src/index.js": "",
+		"a-playground/package.json": `{"private": true, "main": "m.js"}`, "a-playground/m.js": "",
+	}, map[string]string{
+		"entries": "library a/src/index.ts @a/package.json:1; library b/src/index.ts @b/package.json:1; library c/index.js @c/package.json:1",
+	}},
 	{"a command that lives among the scripts", files{"package.json": `{"name": "x", "bin": "scripts/x.js"}`, "scripts/x.js": ""},
 		map[string]string{"entries": "program scripts/x.js @package.json:1"}},
 	{"Deno", files{"deno.json": `{"name": "@a/b", "exports": "./mod.ts", "tasks": {"test": "deno test"}}`, "mod.ts": ""},

@@ -100,6 +100,7 @@ func TestReadmeSummaries(t *testing.T) {
 		"```\nnot this line of code\n```\n<p align=center>\n<b>Logs &amp; traces in one place</b>\n</p>":     "Logs & traces in one place @README.md:4",
 		"# 工具\n\n这是一个把日志变成表格的小工具。\n":                                                                         "这是一个把日志变成表格的小工具。 @README.md:3",
 		"# Tool\n\n## Install\n\nRun the installer from the top folder.\n":                                   " @:0",
+		"# Tool\n\n## News\n\nVersion two is out now.\n\nTool is a parser for logs.\n":                       "Tool is a parser for logs. @README.md:7",
 		"# Notes\n": " @:0",
 	} {
 		if got := digest(surveyOf(t, files{"README.md": readme}))["summary"][0]; got != want {
