@@ -153,15 +153,16 @@ func (l *Ledger) NthReceipt(ctx context.Context, task string, sequence int) (Rec
 	return found, err
 }
 
-// Refutation returns the newest counterexample to a claim that another task found, or ErrNotFound.
-func (l *Ledger) Refutation(ctx context.Context, claim, besidesTask string) (Receipt, error) {
-	return l.receipt(ctx, "refutes = ? AND task != ? ORDER BY rowid DESC", claim, besidesTask)
+// Refutation returns one of the counterexamples to a claim that other tasks found, newest first and
+// counted from 0, or ErrNotFound.
+func (l *Ledger) Refutation(ctx context.Context, claim, besidesTask string, nth int) (Receipt, error) {
+	return l.receipt(ctx, "refutes = ? AND task != ? ORDER BY rowid DESC LIMIT 1 OFFSET ?", claim, besidesTask, nth)
 }
 
 func (l *Ledger) receipt(ctx context.Context, condition string, arguments ...any) (r Receipt, err error) {
 	var sealed string
 	err = l.read(ctx, func(tx *sql.Tx) error {
-		return tx.QueryRow("SELECT id, task, sequence, refutes, body, seal FROM receipts WHERE "+condition+" LIMIT 1", arguments...).
+		return tx.QueryRow("SELECT id, task, sequence, refutes, body, seal FROM receipts WHERE "+condition, arguments...).
 			Scan(&r.ID, &r.Task, &r.Sequence, &r.Refutes, &r.Body, &sealed)
 	})
 	r.Corrupt = sealed != r.seal() || r.ID != RefOf("receipt", r.Body).ID

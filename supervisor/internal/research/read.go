@@ -20,6 +20,7 @@ const (
 // A reading is all that one look at a task found.
 type reading struct {
 	*checker
+	whole       bool
 	diagnostics []string
 	omitted     int
 	facts       []projection.Receipt
@@ -29,7 +30,7 @@ type reading struct {
 
 // survey reads the newest receipts within one budget or, if whole, all of them a page at a time.
 func (c *call) survey(t *task, whole bool) (*reading, error) {
-	r := &reading{checker: c.newChecker(t), diagnostics: []string{}}
+	r := &reading{checker: c.newChecker(t), whole: whole, diagnostics: []string{}}
 	if t.unproven != nil {
 		r.note(candidateUnreadable)
 	}
@@ -39,11 +40,11 @@ func (c *call) survey(t *task, whole bool) (*reading, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !r.take(row, whole) {
+		if !r.take(row) {
 			r.omitted = sequence
 		}
 	}
-	if err := r.takeRefutations(whole); err != nil {
+	if err := r.takeRefutations(); err != nil {
 		return nil, err
 	}
 	obligations := make([]projection.Obligation, len(t.obligations))
@@ -58,7 +59,7 @@ func (c *call) survey(t *task, whole bool) (*reading, error) {
 }
 
 // takeRefutations keeps a caller from leaving a counterexample behind in another task.
-func (r *reading) takeRefutations(whole bool) error {
+func (r *reading) takeRefutations() error {
 	asked := map[string]bool{}
 	for _, o := range r.task.obligations {
 		claim := claimOf(o.Property, o.Scope)
@@ -66,15 +67,21 @@ func (r *reading) takeRefutations(whole bool) error {
 			continue
 		}
 		asked[claim] = true
-		row, err := r.Ledger.Refutation(r.ctx, claim, r.task.id)
-		if errors.Is(err, ledger.ErrNotFound) {
-			continue
+		refuted := func(fact projection.Receipt) bool {
+			return fact.Claim == claim && fact.Counterexample && fact.Validity == projection.Current
 		}
-		if err != nil {
-			return err
-		}
-		if !r.take(row, whole) {
-			r.omitted++
+		for nth := 0; !slices.ContainsFunc(r.facts, refuted); nth++ {
+			row, err := r.Ledger.Refutation(r.ctx, claim, r.task.id, nth)
+			if errors.Is(err, ledger.ErrNotFound) {
+				break
+			}
+			if err != nil {
+				return err
+			}
+			if !r.take(row) {
+				r.omitted++
+				break
+			}
 		}
 	}
 	return nil
@@ -87,7 +94,7 @@ func (r *reading) note(diagnostic string) {
 }
 
 // take reports whether the receipt was within the budget.
-func (r *reading) take(row ledger.Receipt, whole bool) bool {
+func (r *reading) take(row ledger.Receipt) bool {
 	receipt, corrupt := decode(row)
 	view := ReceiptView{ID: clip(row.ID, maxNameBytes), Validity: projection.Unverified, ValidityReason: "it was altered or removed"}
 	for attempt := 0; ; attempt++ {
@@ -99,7 +106,7 @@ func (r *reading) take(row ledger.Receipt, whole bool) bool {
 		if !r.spent.isOverBudget() {
 			break
 		}
-		if !whole || attempt > 0 {
+		if !r.whole || attempt > 0 {
 			r.note(budgetIncomplete)
 			return false
 		}
@@ -158,7 +165,7 @@ func (r *reading) projection(offset int) *Projection {
 // advise knows what the task's own advice does not: how the receipts stand.
 func (r *reading) advise() *Request {
 	t := r.task
-	if r.omitted > 0 {
+	if r.omitted > 0 && !r.whole {
 		return &Request{Action: "research-audit", ResearchID: t.id}
 	}
 	for _, view := range r.views {

@@ -17,7 +17,7 @@ type Request struct {
 
 	Path       string    `json:"path,omitempty" jsonschema:"prove, declare-contract: a TypeScript or JavaScript file"`
 	Function   string    `json:"function,omitempty" jsonschema:"a top-level function, exported or not; default; or OWNER.METHOD"`
-	Domains    []string  `json:"domains,omitempty" jsonschema:"NAME=VALUES for each parameter: x=-128..127, mode=\"up\",null, on=bool, xs=[0..3;0..4] (elements; lengths), s=string[\"ab \";0..5], p={x:0..9,y:0|1}. At most 65,536 combinations"`
+	Domains    []string  `json:"domains,omitempty" jsonschema:"one NAME=VALUES for each parameter: x=-128..127, mode=\"up\",null, on=bool, xs=[0..3;0..4] (elements; lengths), s=string[\"ab \";0..5], p={x:0..9,y:0|1}. At most 65,536 combinations"`
 	Outputs    *[]string `json:"outputs,omitempty" jsonschema:"parameters whose contents after the call are compared too; the default is every array and object"`
 	ProposalID string    `json:"proposalId,omitempty" jsonschema:"prove, declare-contract, initialize: the candidate is this proposal's applied patch, and not the workspace"`
 	Base       string    `json:"base,omitempty" jsonschema:"prove, declare-contract: the revision to compare the workspace with; the default is HEAD"`
