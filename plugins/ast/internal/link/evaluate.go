@@ -48,6 +48,7 @@ type binder struct {
 	meanings  []value // of the current file's expressions
 	evaluated []bool
 	steps     int
+	relied    reliance
 
 	reexports map[memberName][]site
 	encoded   []byte
@@ -59,6 +60,7 @@ func (b *binder) begin(f *file) {
 	count := len(f.Facts.Exprs)
 	b.current, b.meanings, b.evaluated = f, slices.Grow(b.meanings[:0], count)[:count], slices.Grow(b.evaluated[:0], count)[:count]
 	clear(b.evaluated)
+	b.relied = b.relied[:0]
 }
 
 // meaning evaluates an expression of the current file.
@@ -74,6 +76,7 @@ func (b *binder) step() bool {
 
 func (b *binder) evaluate(at site) value {
 	if at.file != b.current {
+		b.reliesOn(at.file.Path)
 		return b.compute(at)
 	}
 	if !b.evaluated[at.ref] {
@@ -143,6 +146,7 @@ func (b *binder) unwrap(v value, kind valueKind) value {
 // whole returns what a module stands for as a value, and any other value as it is.
 func (b *binder) whole(v value) value {
 	for v.kind == module && b.step() {
+		b.reliesOn(v.file.Path)
 		members := v.file.Facts.MembersNamed(facts.ThisModule, facts.Whole)
 		if len(members) != 1 {
 			break
@@ -175,6 +179,7 @@ func (b *binder) moduleValue(from *file, m language.Module) value {
 
 // global finds a name that the file does not bind itself.
 func (b *binder) global(f *file, name string) value {
+	b.reliesOn(name)
 	for i := range f.resolutions {
 		if f.resolutions[i].Name == name {
 			return b.imported(f, &f.resolutions[i])

@@ -38,7 +38,8 @@ type Linker struct {
 // Link sends the links of each entry whose digest the caller does not know, in order, or else the
 // manifests that it lacks.
 func (l *Linker) Link(ctx context.Context, entries []Entry, send func(*astv1.LinkResponse) error) error {
-	if !l.update(entries) {
+	changed := changes{}
+	if !l.update(entries, changed) {
 		if missing := l.restart(entries); len(missing) > 0 {
 			return send(&astv1.LinkResponse{MissingManifests: missing})
 		}
@@ -51,10 +52,8 @@ func (l *Linker) Link(ctx context.Context, entries []Entry, send func(*astv1.Lin
 	}
 	inParallel(len(sources), func(_, i int) { sources[i].resolve() })
 	if l.tables == nil {
+		changed.markStale(sources)
 		l.tables = newTables(l.listing, sources)
-		for _, f := range sources {
-			f.digest = 0
-		}
 	}
 	if err := send(&astv1.LinkResponse{Problems: l.listing.problems}); err != nil {
 		return err
@@ -64,7 +63,7 @@ func (l *Linker) Link(ctx context.Context, entries []Entry, send func(*astv1.Lin
 }
 
 // update takes over entries if the resolvers still hold for them.
-func (l *Linker) update(entries []Entry) bool {
+func (l *Linker) update(entries []Entry, changed changes) bool {
 	if l.listing == nil || !l.listing.resolvesAlike(entries) {
 		return false
 	}
@@ -73,6 +72,8 @@ func (l *Linker) update(entries []Entry) bool {
 		if f.Facts != entry.Facts {
 			if !f.Facts.SameSurface(entry.Facts) {
 				l.tables, f.resolutions = nil, nil
+				changed.add(f.Path, f.Facts)
+				changed.add(f.Path, entry.Facts)
 			}
 			f.digest = 0
 		}
@@ -164,6 +165,7 @@ func (f *file) links(b *binder) (links *astv1.FileLinks, err error) {
 		links.Digest = binary.LittleEndian.Uint64(sum[:]) | 1
 	}()
 	links.References = b.references(f)
+	f.usesRelyOn = b.reliance()
 	return links, nil
 }
 

@@ -23,10 +23,11 @@ type Entry struct {
 
 type file struct {
 	Entry
-	resolver    language.Resolver
-	unit        string
-	resolutions []language.Resolution // by import; nil until resolved
-	digest      uint64                // 0 unless the links are known to stand
+	resolver                 language.Resolver
+	unit                     string
+	resolutions              []language.Resolution // by import; nil until resolved
+	digest                   uint64                // 0 unless the links are known to stand
+	usesRelyOn, ownersRelyOn reliance
 }
 
 // A listing implements language.Listing.

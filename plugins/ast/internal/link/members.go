@@ -35,6 +35,7 @@ func (b *binder) member(owner value, name string) value {
 	if !b.step() {
 		return value{}
 	}
+	b.reliesOn(name)
 	switch owner.kind {
 	case foreign, collection:
 		return value{kind: foreign}
@@ -68,6 +69,7 @@ func (b *binder) declarationMember(owner value, name string) value {
 	if attached := b.attached[memberName{owner.site, name}]; len(attached) > 0 {
 		return b.evaluate(attached[0])
 	}
+	b.reliesOn(facts.Base)
 	// The first base that has the member gives it. A foreign base may have any member.
 	var fallback value
 	inherits := func(base site) bool {
@@ -95,6 +97,7 @@ func (b *binder) export(f *file, name string) (v value, found bool) {
 	if own := f.Facts.MembersNamed(facts.ThisModule, name); len(own) > 0 {
 		return b.evaluate(site{f, own[0].Value}), true
 	}
+	b.reliesOn(facts.Base)
 	if len(f.Facts.MembersNamed(facts.ThisModule, facts.Base)) == 0 {
 		return value{}, false
 	}

@@ -49,6 +49,7 @@ func (b *binder) unboundName(ref facts.Ref) string {
 		expr.Name = b.current.Facts.Imports[expr.Of].Member
 	}
 	expr.Name, _, _ = strings.Cut(expr.Name, facts.Overload)
+	b.reliesOn(expr.Name)
 	isMember, declared := b.declared[expr.Name]
 	if !declared || expr.Op == facts.OpMember && !isMember && !b.current.Language.Dynamic {
 		return ""

@@ -89,6 +89,7 @@ func (t *tables) findAttached(sources []*file) map[memberName][]site {
 				attached[key] = append(attached[key], here)
 			}
 		}
+		f.ownersRelyOn = b.reliance()
 	}
 	return attached
 }

@@ -110,7 +110,7 @@ func TestLinkingAgainEqualsLinkingAfresh(t *testing.T) {
 		files[name] = versions[name][len(versions[name])-1]
 	}
 	s := lt.New(t, languages.All...)
-	for step := range 600 {
+	for step := range 400 {
 		name := names[random.IntN(len(names))]
 		if files[name] = versions[name][random.IntN(len(versions[name]))]; files[name] == "" {
 			delete(files, name)

@@ -36,16 +36,17 @@ static void check_limits(Arena *arena) {
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
   if (!arena->cpu_deadline) arena->cpu_deadline = now.tv_sec + CPU_SECONDS;
   if (arena->work_left <= 0 || now.tv_sec > arena->cpu_deadline) longjmp(arena->escape, ARENA_OUT_OF_WORK);
+  arena->next_check = arena->work_left - WORK_BETWEEN_CLOCKS;
 }
 
-void arena_spend(Arena *arena) {
-  if (__builtin_expect(--arena->work_left % WORK_BETWEEN_CLOCKS == 0, 0)) check_limits(arena);
+void arena_spend(Arena *arena, int work) {
+  if ((arena->work_left -= work) < arena->next_check) check_limits(arena);
 }
 
 void *arena_alloc(size_t size) {
   Arena *arena = current;
   if (!arena) return malloc(size);
-  arena_spend(arena);
+  arena_spend(arena, 1);
   if (size > (size_t)(arena->end - arena->base)) longjmp(arena->escape, ARENA_OUT_OF_MEMORY);
 
   unsigned class = class_of(size ? size : 1);
@@ -110,8 +111,8 @@ void arena_delete(Arena *arena) {
 void arena_enter(Arena *arena, int64_t work) {
   arena->next = arena->base;
   memset(arena->spare, 0, sizeof arena->spare);
-  // One short of a multiple, so that a small parse never reads the clock.
-  arena->work_left = work | (WORK_BETWEEN_CLOCKS - 1);
+  arena->work_left = work;
+  arena->next_check = work - WORK_BETWEEN_CLOCKS;
   arena->cpu_deadline = 0;
   current = arena;
 }

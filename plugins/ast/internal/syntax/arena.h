@@ -13,7 +13,7 @@ typedef struct {
   char *base, *next, *end;
   size_t touched; // the most that was used since the last trim
   void *spare[ARENA_SIZE_CLASSES];
-  int64_t work_left;
+  int64_t work_left, next_check;
   int64_t cpu_deadline; // in seconds of this thread's CPU time, or 0 until first looked at
   jmp_buf escape;       // taken with ARENA_OUT_OF_MEMORY or ARENA_OUT_OF_WORK
 } Arena;
@@ -27,7 +27,7 @@ void arena_enter(Arena *arena, int64_t work);
 void arena_leave(Arena *arena);
 
 void *arena_alloc(size_t size);
-void arena_spend(Arena *arena);
+void arena_spend(Arena *arena, int work);
 
 // arena_trim gives the system back what lies beyond the first `keep` bytes.
 void arena_trim(Arena *arena, size_t keep);

@@ -27,9 +27,9 @@ bool ts_tree_cursor_goto_first_child(TSTreeCursor *);
 bool ts_tree_cursor_goto_next_sibling(TSTreeCursor *);
 bool ts_tree_cursor_goto_parent(TSTreeCursor *);
 
-// Text is handed over in small pieces, each a unit of work, so that a lexer that scans the same
+// Text is handed over in small pieces, each counted as work, so that a lexer that scans the same
 // text again and again runs out.
-enum { PIECE_BYTES = 128 };
+enum { PIECE_BYTES = 128, WORK_PER_PIECE = 16 };
 
 typedef struct {
   Arena *arena;
@@ -39,7 +39,7 @@ typedef struct {
 
 static const char *read_piece(void *payload, uint32_t offset, TSPoint position, uint32_t *length) {
   Input *input = payload;
-  arena_spend(input->arena);
+  arena_spend(input->arena, WORK_PER_PIECE);
   uint32_t left = offset < input->length ? input->length - offset : 0;
   *length = left < PIECE_BYTES ? left : PIECE_BYTES;
   return left ? input->text + offset : "";

@@ -19,9 +19,9 @@ const (
 	maxMemory  = 256 << 20
 	keptMemory = 8 << 20 // between parses
 
-	// Ordinary code needs about one unit of work a byte.
+	// A unit of work is one allocation, or eight bytes scanned.
 	workPerByte = 16
-	leastWork   = 1 << 18
+	leastWork   = 8 << 20
 )
 
 // Nowhere is the offset of something that did not occur.

@@ -111,9 +111,11 @@ function shadowed(f) { f(); { renamed(); var renamed } }
 async function late() { const { f } = await import('./other'); f() }
 import('./a').then((m) => m.f())
 const page = <View><div /></View>
-lib.f(); clash.f(); unknown.f()`,
+lib.f(); clash.f(); unknown.f()
+async function both() { const [a, { f }] = await Promise.all([import('./a'), import('./other')]); a.f(); f() }`,
 	})
-	lt.Expect(t, s.Calls("m.tsx"), "3 a.ts#f", "3 a.ts#f", "3 a.ts#f", "3 a.ts#d", "4 other.ts#f", "6 other.ts#f", "7 a.ts#f", "8 a.ts#View", "9 ?f", "9 ?f")
+	lt.Expect(t, s.Calls("m.tsx"), "3 a.ts#f", "3 a.ts#f", "3 a.ts#f", "3 a.ts#d", "4 other.ts#f", "6 other.ts#f", "7 a.ts#f", "8 a.ts#View", "9 ?f", "9 ?f",
+		"10 a.ts#f", "10 other.ts#f")
 }
 
 func TestCommonJS(t *testing.T) {

@@ -113,6 +113,9 @@ func (s *search) asFolder(folder string) string {
 func (s *search) asCompiler(candidate string) string {
 	candidate, folderOnly := strings.CutSuffix(candidate, "/")
 	s.tried = append(s.tried, candidate)
+	if !s.workspace.HasFolder(language.Dir(candidate)) {
+		return ""
+	}
 	if !folderOnly {
 		if file := s.asFile(candidate); file != "" {
 			return file

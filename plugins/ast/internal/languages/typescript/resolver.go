@@ -69,7 +69,7 @@ func (r *resolver) Resolve(from string, imported facts.Import) language.Resoluti
 		return language.NotFound([]string{target})
 	}
 	resolution := s.resolve(specifier)
-	if resolution.Kind == astv1.LinkKind_LINK_KIND_FILE || resolution.Kind == astv1.LinkKind_LINK_KIND_STANDARD || len(s.config.references) == 0 {
+	if isSettled(resolution) || len(s.config.references) == 0 {
 		return resolution
 	}
 	// A solution file leaves the options to the projects that it refers to.
@@ -81,6 +81,10 @@ func (r *resolver) Resolve(from string, imported facts.Import) language.Resoluti
 		return s.outcome(s.only(found))
 	}
 	return resolution
+}
+
+func isSettled(r language.Resolution) bool {
+	return r.Kind == astv1.LinkKind_LINK_KIND_FILE || r.Kind == astv1.LinkKind_LINK_KIND_STANDARD
 }
 
 func (s *search) outcome(file string) language.Resolution {
@@ -96,13 +100,16 @@ func (s *search) outcome(file string) language.Resolution {
 func (s *search) resolve(specifier string) language.Resolution {
 	candidates, aliased := s.candidates(specifier)
 	for _, candidate := range candidates {
-		if file := cmp.Or(candidate.exact, s.asCompiler(candidate.path)); file != "" {
+		if candidate.exact {
+			return language.File(candidate.path)
+		}
+		if file := s.asCompiler(candidate.path); file != "" {
 			return language.File(file)
 		}
 	}
 	var byName language.Resolution
 	if !isRelative(specifier) && !strings.HasPrefix(specifier, "/") {
-		if byName = s.byPackage(specifier); byName.Kind == astv1.LinkKind_LINK_KIND_FILE || byName.Kind == astv1.LinkKind_LINK_KIND_STANDARD {
+		if byName = s.byPackage(specifier); isSettled(byName) {
 			return byName
 		}
 	}
@@ -140,7 +147,7 @@ func withoutQuery(specifier string) string {
 type candidate struct {
 	path string
 	// exact is set if `paths` spells out a file that exists.
-	exact string
+	exact bool
 }
 
 // candidates lists the places that the configuration gives a specifier, and reports whether a key
@@ -161,7 +168,7 @@ func (s *search) candidates(specifier string) (all []candidate, aliased bool) {
 	for _, substitution := range substitutions.texts() {
 		next := candidate{path: c.join(c.pathsBase, strings.Replace(substitution, "*", star, 1))}
 		if _, known := splitExtension(substitution); known != nil && s.workspace.HasFile(next.path) {
-			next.exact = next.path
+			next.exact = true
 		} else if strings.HasSuffix(substitution, "/") || strings.HasSuffix(substitution, "*") && slash != "" {
 			next.path += "/"
 		}

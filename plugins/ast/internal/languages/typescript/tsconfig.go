@@ -183,7 +183,12 @@ func (c *config) includes(file string) bool {
 	return slices.Contains(c.files, file) || slices.ContainsFunc(c.include, covers) && !slices.ContainsFunc(c.exclude, covers)
 }
 
-// owners returns the projects that c refers to, at any remove, which include a file.
+// addsTo reports whether c could resolve something that other does not.
+func (c *config) addsTo(other *config) bool {
+	return c.paths != other.paths || c.baseURL != other.baseURL || c.rootDirs != nil || c.conditions != nil || c.suffixes != nil
+}
+
+// owners returns the projects that c refers to, at any remove, which include a file and add to c.
 func (c *config) owners(file string) []*config {
 	var owners []*config
 	queue, seen := []*config{c}, map[*config]bool{c: true}
@@ -192,7 +197,7 @@ func (c *config) owners(file string) []*config {
 			// A project outside this one's folder is a dependency, and no part of it.
 			if _, inside := language.Below(c.folder, next.folder); inside && !seen[next] {
 				seen[next], queue = true, append(queue, next)
-				if next.includes(file) {
+				if next.addsTo(c) && next.includes(file) {
 					owners = append(owners, next)
 				}
 			}

@@ -1,6 +1,8 @@
 package typescript
 
 import (
+	"slices"
+
 	"repoatlas/plugins/ast/internal/facts"
 	"repoatlas/plugins/ast/internal/syntax"
 )
@@ -59,6 +61,8 @@ func (e *extractor) variable(declarator, whole syntax.Node, kind facts.Kind, at 
 		} else {
 			e.pattern(name, value, hoist)
 		}
+	case !topLevel && name.Kind() == "array_pattern" && inner.Field("function").Is("Promise.all"):
+		e.pairwise(name, inner.Field("arguments").First(), hoist)
 	case simple && (topLevel || isFunction(inner) || inner.Kind() == "class"):
 		declared := e.declareValue(whole, name, initial, e.describe(kind, at))
 		if stated != facts.Unknown && !isFunction(inner) {
@@ -77,6 +81,18 @@ func (e *extractor) variable(declarator, whole syntax.Node, kind facts.Kind, at 
 		})
 	default:
 		e.pattern(name, e.Copy(firstKnown(stated, e.visit(initial))), hoist)
+	}
+}
+
+// pairwise binds `[a, b] = await Promise.all([x, y])`.
+func (e *extractor) pairwise(pattern, list syntax.Node, bind func(syntax.Node, facts.Ref)) {
+	targets, items := slices.Collect(pattern.Children()), slices.Collect(list.Children())
+	if list.Kind() != "array" || len(targets) != len(items) || list.Child("spread_element").Exists() {
+		e.pattern(pattern, e.Copy(e.visit(list)), bind)
+		return
+	}
+	for i, item := range items {
+		e.pattern(targets[i], e.Copy(e.visit(item)), bind)
 	}
 }
 
