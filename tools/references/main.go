@@ -38,6 +38,13 @@ type function struct {
 type truth struct {
 	Files     []string    `json:"files"`
 	Functions []*function `json:"functions"`
+	// Unresolved holds the names that the compiler could not follow.
+	Unresolved []mention `json:"unresolved"`
+}
+
+type mention struct {
+	place
+	Name string `json:"name"`
 }
 
 type options struct {
@@ -80,14 +87,12 @@ func (o options) run(ctx context.Context, dir string) (met bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	judge := "go/types"
+	judge := "the TypeScript compiler"
 	var known truth
 	if len(goFiles) > len(scripts) {
-		known = goTruth(dir, goFiles, o.methods)
+		judge, known = "go/types", goTruth(dir, goFiles, o.methods)
 	} else if known, err = o.typeScriptTruth(ctx, dir, scripts); err != nil {
 		return false, err
-	} else {
-		judge = "the TypeScript compiler"
 	}
 	sample := o.sample(known.Functions)
 	if len(sample) == 0 {
@@ -99,7 +104,7 @@ func (o options) run(ctx context.Context, dir string) (met bool, err error) {
 		return false, err
 	}
 	defer server.Close()
-	total := newScore(known.Files)
+	total := newScore(known)
 	for _, f := range sample {
 		found, err := server.references(ctx, f)
 		if err != nil {
@@ -114,6 +119,10 @@ func (o options) run(ctx context.Context, dir string) (met bool, err error) {
 	}
 	fmt.Printf("%s: %d functions, %d references according to %s\n", filepath.Base(dir), len(sample), total.wanted, judge)
 	fmt.Printf("recall %.4f (%.4f without the inferred), precision %.4f among those not inferred\n", total.recall(), total.boundRecall(), total.precision())
+	if total.unjudged > 0 {
+		fmt.Printf("%d more are at names that the compiler cannot follow; were they all wrong, precision would be %.4f\n",
+			total.unjudged, share(total.bound, total.bound+len(total.wrong)+total.unjudged))
+	}
 	return o.methods || total.recall() >= targetRecall && total.precision() >= targetPrecision, nil
 }
 

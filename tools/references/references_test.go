@@ -8,7 +8,7 @@ import (
 )
 
 func TestScoreCountsLinesAndSparesTheInferred(t *testing.T) {
-	s := newScore([]string{"a"})
+	s := newScore(truth{Files: []string{"a"}})
 	f := &function{References: []place{{"a", 1}, {"a", 1}, {"a", 2}, {"a", 3}, {"a", 4}}}
 	s.add(f, []reference{
 		{place{"a", 1}, "syntax-confirmed"}, {place{"a", 2}, "inferred"}, {place{"a", 8}, "inferred"},

@@ -10,14 +10,18 @@ type reference struct {
 
 // A score counts lines, in the files that the compiler checked.
 type score struct {
-	judged               map[string]bool
-	wanted, found, bound int
-	missed, wrong        []string
+	judged                         map[string]bool
+	unresolved                     map[mention]bool
+	wanted, found, bound, unjudged int
+	missed, wrong                  []string
 }
 
-func newScore(files []string) *score {
-	s := &score{judged: map[string]bool{}}
-	for _, file := range files {
+func newScore(known truth) *score {
+	s := &score{judged: map[string]bool{}, unresolved: map[mention]bool{}}
+	for _, name := range known.Unresolved {
+		s.unresolved[name] = true
+	}
+	for _, file := range known.Files {
 		s.judged[file] = true
 	}
 	return s
@@ -41,10 +45,14 @@ func (s *score) add(f *function, answers []reference) {
 		}
 	}
 	for _, answer := range answers {
-		if isBound[answer.place] && !isTrue[answer.place] && s.judged[answer.Path] {
+		switch {
+		case !isBound[answer.place] || isTrue[answer.place]:
+		case !s.judged[answer.Path] || s.unresolved[mention{answer.place, f.Name}]:
+			s.unjudged++
+		default:
 			s.wrong = append(s.wrong, fmt.Sprintf("wrong: %s of %s at %s", f.Name, f.place, answer.place))
-			delete(isBound, answer.place)
 		}
+		delete(isBound, answer.place)
 	}
 }
 

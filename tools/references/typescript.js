@@ -95,12 +95,19 @@ for (const source of sources) {
   }
 }
 
+/**
+ * Names that the compiler cannot follow, mostly because the workspace is not installed or built.
+ * @type {(Place & {name: string})[]}
+ */
+const unresolved = []
+
 /** @param {ts.Node} node */
 function visit(node) {
   if (ts.isJsxClosingElement(node)) return
   if (ts.isIdentifier(node)) {
     const symbol = ts.isShorthandPropertyAssignment(node.parent) ? checker.getShorthandAssignmentValueSymbol(node.parent) : checker.getSymbolAtLocation(node)
     const meant = original(symbol)
+    if (!meant || checker.isUnknownSymbol(meant)) unresolved.push({ ...placeOf(node), name: node.text })
     const isItsName = meant?.declarations?.some((declaration) => ts.getNameOfDeclaration(declaration) === node)
     if (meant?.valueDeclaration && !isItsName) entries.get(meant.valueDeclaration)?.references.push(placeOf(node))
   }
@@ -108,4 +115,4 @@ function visit(node) {
 }
 sources.forEach(visit)
 
-process.stdout.write(JSON.stringify({ files, functions: [...entries.values()] }))
+process.stdout.write(JSON.stringify({ files, unresolved, functions: [...entries.values()] }))
