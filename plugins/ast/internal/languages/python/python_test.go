@@ -42,6 +42,14 @@ func TestSeveralSourceRoots(t *testing.T) {
 	lt.Expect(t, []string{s.Links["scripts/run.py"].Imports[0].Reason}, "ambiguous: could be any of services/a/app/db.py, services/b/app/db.py")
 }
 
+func TestFoldersOfANamespaceAreNoRoots(t *testing.T) {
+	s := analyze(t, lt.Files{
+		"out/pyproject.toml":               "[project]\nname = 'acme-export-grpc'",
+		"out/src/acme/export/grpc/send.py": "import grpc\nfrom acme.kit import fake",
+	}, "out/src/acme/export/grpc/__init__.py tests/acme-kit/setup.py tests/acme-kit/acme/kit/fake.py")
+	lt.Expect(t, s.Imports("out/src/acme/export/grpc/send.py"), "grpc -> external grpc", "acme.kit -> tests/acme-kit/acme/kit/fake.py")
+}
+
 func TestDeclarations(t *testing.T) {
 	s := analyze(t, lt.Files{"m.py": `LIMIT = 1
 _cache: dict = {}

@@ -17,11 +17,12 @@ type resolver struct {
 	projects    map[string][]string // the source roots of each project's folder
 	providers   map[string][]string // the roots that hold each top-level name
 	holdsPython map[string]bool     // folders, at any depth
+	namespaces  map[string]bool     // folders known to be the top of a namespace package
 	rootsOf     sync.Map            // folder to its ownRoots
 }
 
 func newResolver(workspace *language.Workspace) language.Resolver {
-	r := &resolver{workspace: workspace, projects: map[string][]string{}, providers: map[string][]string{}, holdsPython: map[string]bool{}}
+	r := &resolver{workspace: workspace, projects: map[string][]string{}, providers: map[string][]string{}, holdsPython: map[string]bool{}, namespaces: map[string]bool{}}
 	r.findRoots()
 	return r
 }
@@ -154,7 +155,7 @@ func (r *resolver) absolute(from string, imported facts.Import) language.Resolut
 	var elsewhere []language.Resolution
 	var targets []string
 	for _, root := range r.providers[top] {
-		if !reachable(root, from) {
+		if !reachable(root, from) && !r.namespaces[path.Join(root, top)] {
 			continue
 		}
 		if resolution, found := try(root); found && !slices.Contains(targets, resolution.Target) {

@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -65,13 +66,24 @@ func (r *resolver) addProvider(name, root string) {
 // maxProviders bounds the roots that are searched for one name.
 const maxProviders = 1000
 
+var namePrefix = regexp.MustCompile(`^(\w+)[-.]`)
+
 func (r *resolver) addProject(folder, marker string) {
 	if r.projects[folder] == nil {
 		r.projects[folder] = []string{folder, path.Join(folder, "src")}
 	}
-	for _, root := range r.configuredRoots(marker) {
+	name, configured := r.readProject(marker)
+	for _, root := range configured {
 		if root = path.Join(folder, root); r.workspace.HasFolder(root) && !slices.Contains(r.projects[folder], root) {
 			r.projects[folder] = append(r.projects[folder], root)
+		}
+	}
+	// By convention, a project called acme-tools puts its packages in the namespace acme.
+	if prefix := namePrefix.FindStringSubmatch(cmp.Or(name, path.Base(folder))); prefix != nil {
+		for _, root := range r.projects[folder] {
+			if top := path.Join(root, prefix[1]); r.workspace.HasFolder(top) && !r.isPackage(top) {
+				r.namespaces[top] = true
+			}
 		}
 	}
 }
@@ -80,13 +92,13 @@ func (r *resolver) isPackage(folder string) bool {
 	return r.workspace.HasFile(path.Join(folder, "__init__.py"))
 }
 
-// insidePackage reports whether a folder is a regular package or lies in one, within its project.
+// insidePackage reports whether a folder is a package or lies in one, within its project.
 func (r *resolver) insidePackage(folder string) bool {
 	for folder := range language.Upwards(folder) {
 		if r.projects[folder] != nil {
 			return false
 		}
-		if r.isPackage(folder) && (path.Base(folder) != "src" || r.projects[language.Dir(folder)] == nil) {
+		if r.namespaces[folder] || r.isPackage(folder) && (path.Base(folder) != "src" || r.projects[language.Dir(folder)] == nil) {
 			return true
 		}
 	}
@@ -95,7 +107,7 @@ func (r *resolver) insidePackage(folder string) bool {
 
 var iniRoot = regexp.MustCompile(`(?m)^(?:package_dir\s*=\s*=|where\s*=|pythonpath\s*=)\s*([^\n=]+)$`)
 
-func (r *resolver) configuredRoots(file string) (roots []string) {
+func (r *resolver) readProject(file string) (name string, roots []string) {
 	switch path.Base(file) {
 	case "setup.cfg", "pytest.ini":
 		text, _ := r.workspace.Manifest(file)
@@ -114,8 +126,9 @@ func (r *resolver) configuredRoots(file string) (roots []string) {
 		for _, included := range stringsAt(project["tool"], []string{"hatch", "build", "targets", "wheel", "packages"}) {
 			roots = append(roots, path.Dir(included))
 		}
+		name = cmp.Or(slices.Concat(stringsAt(project, []string{"project", "name"}), stringsAt(project, []string{"tool", "poetry", "name"}))...)
 	}
-	return roots
+	return name, roots
 }
 
 // rootSettings are the keys below [tool] that name source roots.
