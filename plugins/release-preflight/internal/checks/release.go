@@ -56,8 +56,8 @@ func (r *run) findRelease(start, policyDir, folderName string) release {
 		}
 	}
 	if found.version == "" && found.invalid == nil {
-		found.invalid = refusal.Blocked("", "no manifest, changelog heading or tag at HEAD gives a version",
-			"give the manifest a version or, for Go, begin CHANGELOG.md with a heading such as `## 1.2.0`")
+		found.invalid = refusal.Blocked("", "no npm, Cargo or Python manifest, changelog heading or tag at HEAD gives a version",
+			"give the manifest a version or, for Go and other languages, begin CHANGELOG.md with a heading such as `## 1.2.0`")
 	}
 	return found
 }
