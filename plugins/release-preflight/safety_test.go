@@ -26,7 +26,7 @@ func fingerprint(t *testing.T, root string) map[string]string {
 	err := filepath.Walk(root, func(path string, info fs.FileInfo, err error) error {
 		if err == nil {
 			content, _ := os.ReadFile(path)
-			found[path] = fmt.Sprint(info.Mode(), info.ModTime(), content)
+			found[path] = fmt.Sprint(info.Mode(), info.ModTime(), string(content))
 		}
 		return err
 	})

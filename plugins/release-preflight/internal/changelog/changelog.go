@@ -22,7 +22,7 @@ type Entry struct {
 	Written bool
 }
 
-// A Changelog's entries are in the order of the file.
+// A Changelog has its entries in the order of the file.
 type Changelog []Entry
 
 var (

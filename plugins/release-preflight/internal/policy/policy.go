@@ -14,7 +14,7 @@ import (
 // Names are the file names that a policy may have.
 var Names = []string{".release-preflight.yaml", ".release-preflight.yml"}
 
-// A Policy's paths are relative to the repository's root. The zero value asks for the defaults.
+// A Policy holds paths from the repository's root. The zero value asks for the defaults.
 type Policy struct {
 	Branch   string
 	Manifest string
