@@ -68,7 +68,7 @@ func (r *MapResult) draw(tokens int) {
 func mapSignature(file *snapshot.File, d *snapshot.Declaration) string {
 	head := signature(file, d, 4*mapSignatureBytes)
 	at := 0
-	if strings.HasPrefix(head, "func (") { // a Go method names its receiver
+	if strings.HasPrefix(head, "func (") || d.Name == d.Container { // a Go method and a constructor name their type
 		return snapshot.Clip(head, mapSignatureBytes)
 	}
 	for at < len(head) && (d.Name == "" || !strings.HasPrefix(head[at:], d.Name) || !standsAlone(head, at, at+len(d.Name))) {

@@ -60,12 +60,13 @@ var (
 	sourceFolders   = setOf("src lib internal pkg")
 
 	otherCodeExtensions = setOf(".c .h .cc .cpp .cxx .hpp .cs .fs .kt .kts .scala .groovy .swift .m .mm .rb .php .pl .lua .dart " +
-		".ex .exs .erl .hs .ml .clj .zig .nim .jl .r .vue .svelte .astro .sh .bash .zsh .ps1 .rs .java")
+		".ex .exs .erl .hs .ml .clj .zig .nim .jl .r .vue .svelte .astro .sh .bash .zsh .ps1")
 	docsExtensions   = setOf(".md .mdx .markdown .rst .adoc .txt .1")
 	docsNames        = setOf("readme license licence copying unlicense notice authors changelog changes contributors")
 	configExtensions = setOf(".json .jsonc .json5 .yaml .yml .toml .ini .cfg .conf .properties .xml .mod .work .gradle")
 	configNames      = setOf("setup.py build.gradle.kts settings.gradle.kts requirements.txt cmakelists.txt")
 	toolingNames     = setOf("makefile dockerfile justfile rakefile magefile.go noxfile.py gulpfile.js gruntfile.js gradlew mvnw")
+	testSupportStems = setOf("conftest testutil testutils test_util test_utils test-utils test_helpers test-helpers testhelpers")
 	lockNames        = setOf("package-lock.json npm-shrinkwrap.json pnpm-lock.yaml go.sum go.work.sum")
 
 	generatedEndings = []string{".lock", ".min.js", ".min.css", ".min.mjs", ".bundle.js", ".js.map", ".css.map", ".pb.go", "_pb2.py", "_pb2_grpc.py"}
@@ -170,7 +171,7 @@ func isGenerated(name, text string) bool {
 func roleOfName(name string) Role {
 	extension := path.Ext(name)
 	switch {
-	case name == "conftest.py":
+	case testSupportStems[strings.TrimSuffix(name, extension)]:
 		return RoleTest
 	case toolingNames[name] || extension == ".mk":
 		return RoleTooling

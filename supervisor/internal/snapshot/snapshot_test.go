@@ -22,7 +22,7 @@ func TestRoles(t *testing.T) {
 			"packages/scripts-runner/index.ts", "src/Contest.java", "testing/assert.go",
 		},
 		RoleTest: {
-			"a_test.go", "src/a.test.ts", "src/__tests__/helper.ts", "tests/test_a.py", "conftest.py", "src/test/java/A.java",
+			"a_test.go", "src/a.test.ts", "src/__tests__/helper.ts", "tests/test_a.py", "conftest.py", "src/testutil.rs", "src/test/java/A.java",
 			"examples/app/app.spec.js", "runtime-tests/node/serve.ts",
 		},
 		RoleFixture:   {"testdata/main.go", "tests/fixtures/a.test.ts", "src/__snapshots__/a.snap"},
