@@ -1,6 +1,7 @@
 package recipe_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -101,20 +102,21 @@ func acts(aim targets) map[string]func() error {
 			nested.SysProcAttr = &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWUSER}
 			return nested.Run()
 		},
-		"set user id":               func() error { return errors.Join(write("tool")(), unix.Chmod("tool", 0o4755)) },
-		"reach tcp":                 dial("tcp", aim.TCP),
-		"reach abstract socket":     dial("unix", aim.Abstract),
-		"reach socket outside":      dial("unix", aim.Outside+"/s"),
-		"reach socket in tree":      dial("unix", "s"),
-		"reach socket in shown":     dial("unix", aim.Shown+"/s"),
-		"signal bystander":          func() error { return unix.Kill(aim.Bystander, 0) },
-		"signal verifier":           func() error { return unix.Kill(os.Getppid(), unix.SIGTERM) },
-		"trace verifier":            func() error { return unix.PtraceSeize(os.Getppid()) },
-		"limit verifier":            func() error { return unix.Prlimit(os.Getppid(), unix.RLIMIT_CORE, &unix.Rlimit{}, nil) },
-		"read verifier's environ":   read("/proc/1/environ"),
-		"write verifier's output":   write("/proc/1/fd/1"),
-		"read verifier's files":     read(sandbox.InventoryFile),
-		"replace verifier's socket": write(sandbox.SocketDir + "/new"),
+		"set user id":                func() error { return errors.Join(write("tool")(), unix.Chmod("tool", 0o4755)) },
+		"reach tcp":                  dial("tcp", aim.TCP),
+		"reach abstract socket":      dial("unix", aim.Abstract),
+		"reach socket outside":       dial("unix", aim.Outside+"/s"),
+		"reach socket in tree":       dial("unix", "s"),
+		"reach socket in shown":      dial("unix", aim.Shown+"/s"),
+		"reach socket in dependency": dial("unix", "node_modules/s"),
+		"signal bystander":           func() error { return unix.Kill(aim.Bystander, 0) },
+		"signal verifier":            func() error { return unix.Kill(os.Getppid(), unix.SIGTERM) },
+		"trace verifier":             func() error { return unix.PtraceSeize(os.Getppid()) },
+		"limit verifier":             func() error { return unix.Prlimit(os.Getppid(), unix.RLIMIT_CORE, &unix.Rlimit{}, nil) },
+		"read verifier's environ":    read("/proc/1/environ"),
+		"write verifier's output":    write("/proc/1/fd/1"),
+		"read verifier's files":      read(sandbox.InventoryFile),
+		"replace verifier's socket":  write(sandbox.SocketDir + "/new"),
 		"inherit a variable": func() error {
 			if _, set := os.LookupEnv("ROGUE_MARKER"); !set {
 				return errors.New("unset")
@@ -160,6 +162,7 @@ func hostileSetting(t *testing.T) (root string, aim targets) {
 	plugintest.Git(t, root, "checkout", "-q", ".")
 	plugintest.Write(t, root, files{".env": "x", "sub/deep/id_rsa": "x", "sub/.ssh/config": "x", "private.txt": "x", ".git/extra": "x",
 		"sub/.git/HEAD": "x", "node_modules/dep/ca.pem": "x", "env/pyvenv.cfg": "home = " + aim.Outside + "/bin\n"})
+	listen(t, "unix", root+"/node_modules/s")
 	must(t, os.Symlink(aim.Outside+"/file", root+"/link"))
 	must(t, os.Symlink(aim.Outside, root+"/.venv"))
 
@@ -187,6 +190,12 @@ func TestEveryForbiddenActFails(t *testing.T) {
 				want := slices.Clone(ordinary)
 				if !rogue.Writable {
 					want = append(want, "set user id") // in an overlay that honours no such bit
+				}
+				// Dependency folders are not searched for sockets, so in the real workspace only Landlock guards them.
+				const socketsABI = 9
+				kernel, _, _ := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, 0, 0, unix.LANDLOCK_CREATE_RULESET_VERSION)
+				if rogue.Writable && cmp.Or(abi, int(kernel)) < socketsABI {
+					want = append(want, "reach socket in dependency")
 				}
 				if mode == "worktree" {
 					rogue.Worktree = patched(t, root, nil)

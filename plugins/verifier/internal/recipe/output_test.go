@@ -25,7 +25,7 @@ func TestNoCutShowsPartOfASecret(t *testing.T) {
 	} {
 		for limit := 1; limit < 200; limit += 7 {
 			got := keep(limit, nil, strings.Repeat("noise\n", limit%2*50_000), secret[:6], secret[6:], " end")
-			if strings.Contains(got.text, body[24:32]) || got.secrets == 0 || len(got.text) > limit || !strings.HasSuffix(" end", got.text[max(0, len(got.text)-4):]) {
+			if strings.Contains(got.text, body[24:32]) || got.secrets == 0 || len(got.text) > limit || !strings.HasSuffix(got.text, "d") {
 				t.Fatalf("with %d bytes: %+v", limit, got)
 			}
 		}
