@@ -27,7 +27,7 @@ func (s *step) preparePatch(ctx context.Context) (err error) {
 		Repairs: append([]string{}, prepared.Repairs...), Limitations: append([]string{}, prepared.Limitations...), VerificationStatus: "not-run",
 	}
 	if len(prepared.Repairs) > 0 {
-		s.r.Patch.Limitations = append(s.r.Patch.Limitations, "The diff was repaired: see repairs. export-patch shows exactly what will land.")
+		s.r.Patch.Limitations = append(s.r.Patch.Limitations, "The diff needed repairs. What will land is the canonical patch, not the text as it was given.")
 	}
 	return nil
 }
