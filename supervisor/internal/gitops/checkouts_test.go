@@ -128,6 +128,8 @@ func TestAFileOutsideASparseCheckoutIsStillVerified(t *testing.T) {
 		t.Errorf("the checkout holds %q", filesIn(origin))
 	}
 	newChange(t, partial).of(diff, target).reach(isolated).refuses("object-missing", "out/a.txt")
+	_, err := newClient(t, partial).ReadFiles(t.Context(), "HEAD", []string{"out/a.txt"})
+	mustRefuse(t, err, "object-missing", "out/a.txt")
 }
 
 func TestLineEndsFollowGitsOwnConversions(t *testing.T) {

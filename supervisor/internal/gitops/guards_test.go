@@ -125,8 +125,9 @@ func TestASecretInTheContextLandsUntouchedAndUnseen(t *testing.T) {
 	if read, err = c.client.ReadFiles(t.Context(), "HEAD", nil); err != nil || read.Commit != c.base.Revision {
 		t.Errorf("got %+v, %v", read, err)
 	}
-	_, err = c.client.ReadFiles(t.Context(), "HEAD", []string{".env"})
-	mustRefuse(t, err, "path-sensitive", ".env")
+	if read, err = c.client.ReadFiles(t.Context(), "HEAD", []string{".env"}); err != nil || read.ByPath[".env"] != (File{}) {
+		t.Errorf("a sensitive file gave %+v, %v", read, err)
+	}
 
 	c.reach(landed)
 	mustHold(t, root, files{"a.txt": "two\n" + line + line})

@@ -3,7 +3,6 @@ package repo
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -19,6 +18,8 @@ import (
 	"repoatlas/shared/refusal"
 	"repoatlas/shared/safegit"
 )
+
+const codeSensitive, codeNotText = "path-sensitive", "not-a-text-file"
 
 // resolve peels a caller's revision to an object of one kind.
 func (r *Repo) resolve(ctx context.Context, revision, kind string) (string, error) {
@@ -96,7 +97,7 @@ func (r *Repo) ReadFiles(ctx context.Context, request *gitv1.ReadFilesRequest) (
 	policy := policyOf(request.GetPolicy())
 	for _, path := range request.GetPaths() {
 		file, err := r.readFile(plumbing.NewHash(reply.Tree), path, policy)
-		if _, refused := errors.AsType[*refusal.Error](err); refused && request.GetSkipUnreadable() {
+		if err != nil && request.GetSkipUnreadable() && slices.Contains([]string{codeSensitive, codeNotText}, Explain(err).Code) {
 			file = &gitv1.File{}
 		} else if err != nil {
 			return nil, err
@@ -108,9 +109,9 @@ func (r *Repo) ReadFiles(ctx context.Context, request *gitv1.ReadFilesRequest) (
 
 func (r *Repo) readFile(tree plumbing.Hash, path string, policy *pathpolicy.Policy) (*gitv1.File, error) {
 	if !fs.ValidPath(path) || policy.Sensitive(path) {
-		return nil, refusal.Blocked("path-sensitive", fmt.Sprintf("%.200q is a sensitive path, which is never read", path), "name a source file")
+		return nil, refusal.Blocked(codeSensitive, fmt.Sprintf("%.200q is a sensitive path, which is never read", path), "name a source file")
 	}
-	notText := refusal.Blocked("not-a-text-file", fmt.Sprintf("%.200q is not a regular UTF-8 text file", path), "name a source file")
+	notText := refusal.Blocked(codeNotText, fmt.Sprintf("%.200q is not a regular UTF-8 text file", path), "name a source file")
 	entry, reached, err := r.store.lookup(tree, r.prefix+path)
 	switch {
 	case err != nil:
