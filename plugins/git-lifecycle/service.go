@@ -38,7 +38,7 @@ func serve[Request, Reply any](
 	if err == nil {
 		reply, err = run(repository, ctx, request)
 	}
-	if doubted, ok := errors.AsType[*repo.Doubt](err); ok {
+	if doubted, ok := errors.AsType[*repo.DoubtError](err); ok {
 		return reply, strings.ToValidUTF8(doubted.Cause, "?"), nil
 	}
 	return reply, "", explained(err)

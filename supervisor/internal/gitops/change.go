@@ -108,7 +108,7 @@ func (c Contents) wire() *gitv1.Contents {
 	return &gitv1.Contents{Worktree: c.Worktree.wire(), PatchedTree: c.PatchedTree, Commit: c.Commit}
 }
 
-// CreateWorktree checks a revision out. With a *Doubt it still returns where the worktree may be.
+// CreateWorktree checks a revision out. With a *DoubtError it still returns where the worktree may be.
 func (c *Client) CreateWorktree(ctx context.Context, repositoryRoot, revision string) (*Worktree, error) {
 	if err := c.folder.ensure(repositoryRoot); err != nil {
 		return nil, err
@@ -117,7 +117,7 @@ func (c *Client) CreateWorktree(ctx context.Context, repositoryRoot, revision st
 	worktree := &Worktree{Path: filepath.Join(c.folder.worktrees(), name), BaseRevision: revision, nonce: ident.New("nonce")}
 	reply, err := mutate(ctx, c, capability.Isolate, service.CreateWorktree, &gitv1.CreateWorktreeRequest{Worktree: worktree.wire()})
 	if err == nil && filepath.Base(reply.GetAdminDir()) != name {
-		err = &Doubt{Cause: "the plugin made another worktree than it was asked for"}
+		err = &DoubtError{Cause: "the plugin made another worktree than it was asked for"}
 	}
 	worktree.Identity = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", []string{worktree.Path, reply.GetAdminDir(), worktree.nonce})))
 	return worktree, err
@@ -196,7 +196,7 @@ func (c *Client) CheckCommit(ctx context.Context, contents Contents) (author str
 func (c *Client) CreateCommit(ctx context.Context, contents Contents, message string) (revision string, err error) {
 	reply, err := mutate(ctx, c, capability.Isolate, service.CreateCommit, &gitv1.CreateCommitRequest{Contents: contents.wire(), Message: message})
 	if err == nil && !isObjectID(reply.GetCommit()) {
-		return "", &Doubt{Cause: "the plugin named no commit"}
+		return "", &DoubtError{Cause: "the plugin named no commit"}
 	}
 	return reply.GetCommit(), err
 }
@@ -234,7 +234,7 @@ func (c *Client) CheckLanding(ctx context.Context, landing Landing) (branch stri
 func (c *Client) Land(ctx context.Context, landing Landing) error {
 	reply, err := mutate(ctx, c, capability.Land, service.Land, &gitv1.LandRequest{Landing: landing.wire()})
 	if err == nil && reply.GetHead() != landing.Commit {
-		return &Doubt{Cause: "the plugin reported another revision than the one to land"}
+		return &DoubtError{Cause: "the plugin reported another revision than the one to land"}
 	}
 	return err
 }

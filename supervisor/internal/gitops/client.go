@@ -1,7 +1,7 @@
 // Package gitops is the supervisor's side of the git-lifecycle plugin. It starts one process for
 // each operation, with the least grant that will do, and checks every reply before it is used.
 //
-// It never repeats a mutation. A mutation's error is either a *Doubt, or proof that nothing changed.
+// It never repeats a mutation. A mutation's error is either a *DoubtError, or proof that nothing changed.
 package gitops
 
 import (
@@ -47,14 +47,14 @@ func New(host *plugins.Host, workspace string, settings config.Config) *Client {
 // Close marks the session as ended. Its worktrees stay.
 func (c *Client) Close() { c.folder.close() }
 
-// A Doubt reports that a mutation began, and that how it ended could not be proved.
-type Doubt struct {
+// A DoubtError reports that a mutation began, and that how it ended could not be proved.
+type DoubtError struct {
 	Cause string
 	// Interrupted means that the call was cancelled.
 	Interrupted bool
 }
 
-func (d *Doubt) Error() string { return d.Cause }
+func (d *DoubtError) Error() string { return d.Cause }
 
 // Rehearse shows that a writing grant can be enforced, in a process that can write nothing.
 func (c *Client) Rehearse(ctx context.Context, grant capability.Grant) error {
@@ -109,9 +109,9 @@ func mutate[Request any, Reply interface{ GetDoubt() string }](
 	case status.Code(err) == codes.FailedPrecondition:
 		return reply, process.Explain(err)
 	case err != nil:
-		return reply, &Doubt{Cause: refusal.From(process.Explain(err)).Reason, Interrupted: ctx.Err() != nil}
+		return reply, &DoubtError{Cause: refusal.From(process.Explain(err)).Reason, Interrupted: ctx.Err() != nil}
 	case reply.GetDoubt() != "":
-		return reply, &Doubt{Cause: phrase(reply.GetDoubt())}
+		return reply, &DoubtError{Cause: phrase(reply.GetDoubt())}
 	}
 	return reply, nil
 }

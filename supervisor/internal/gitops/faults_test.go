@@ -183,7 +183,7 @@ func TestEveryFaultAtEveryGitStep(t *testing.T) {
 					}
 					before, checkout := s.facts(), filesIn(s.root)
 					struck, err := s.strike(mutation.run, f, n)
-					_, doubted := errors.AsType[*Doubt](err)
+					_, doubted := errors.AsType[*DoubtError](err)
 					unchanged, outcome := s.facts() == before, "refused"
 					switch {
 					case !struck && err != nil:

@@ -25,7 +25,7 @@ const (
 	maxEvents    = 128
 )
 
-// Git is what a *gitops.Client does for a change. A mutation's error is a *gitops.Doubt, or proof that nothing changed.
+// Git is what a *gitops.Client does for a change. A mutation's error is a *gitops.DoubtError, or proof that nothing changed.
 type Git interface {
 	Rehearse(ctx context.Context, grant capability.Grant) error
 	CheckTargets(ctx context.Context, targets []gitops.Target) (*gitops.Base, error)

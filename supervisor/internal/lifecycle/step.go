@@ -198,7 +198,7 @@ func (s *step) mutate(ctx context.Context, mutation func() error) error {
 		s.manager.publish(s.entry, meanwhile)
 	}
 	err := mutation()
-	doubt, doubted := errors.AsType[*gitops.Doubt](err)
+	doubt, doubted := errors.AsType[*gitops.DoubtError](err)
 	if !doubted {
 		if err != nil {
 			s.manager.publish(s.entry, before)

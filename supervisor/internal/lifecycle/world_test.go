@@ -114,7 +114,7 @@ func (w *world) mutation(what string, worktree *gitops.Worktree, tree string) er
 		w.deeds = append(w.deeds, deed{what, worktree.Path, tree, w.approved})
 	}
 	if w.ending == doubtfully || w.ending == interrupted {
-		return &gitops.Doubt{Cause: "/private/repo went away", Interrupted: w.ending == interrupted}
+		return &gitops.DoubtError{Cause: "/private/repo went away", Interrupted: w.ending == interrupted}
 	}
 	return nil
 }

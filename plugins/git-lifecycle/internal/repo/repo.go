@@ -2,7 +2,7 @@
 // system's git, with fixed arguments, does the rest.
 //
 // A mutation checks everything that it can before it begins. From then on it returns an ordinary
-// error only with proof that nothing changed, and otherwise a *Doubt. It never cleans up.
+// error only with proof that nothing changed, and otherwise a *DoubtError. It never cleans up.
 package repo
 
 import (
@@ -57,16 +57,16 @@ func (r *Repo) RequireSHA1() error {
 	return nil
 }
 
-// A Doubt reports that a mutation began, and that how it ended could not be proved.
-type Doubt struct{ Cause string }
+// A DoubtError reports that a mutation began, and that how it ended could not be proved.
+type DoubtError struct{ Cause string }
 
-func (d *Doubt) Error() string { return d.Cause }
+func (d *DoubtError) Error() string { return d.Cause }
 
 func doubt(err error) error {
 	if err == nil {
 		return nil
 	}
-	return &Doubt{Explain(err).Reason}
+	return &DoubtError{Explain(err).Reason}
 }
 
 // Explain gives any error of this package a cause and a remedy.
