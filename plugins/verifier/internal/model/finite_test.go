@@ -98,6 +98,8 @@ func TestNothingPassesVacuously(t *testing.T) {
 		`return Math.pow(10, 23 + x)`:                               "unsupported inexact-math",
 		`return x.toLocaleString()`:                                 "unsupported locale",
 		`return "a".localeCompare("b")`:                             "unsupported locale",
+		`return btoa("€")`:                                          "unknown engine-error",
+		`return new TextEncoder().encoding`:                         "unsupported",
 		`return eval("x")`:                                          "unsupported eval",
 		`return () => x`:                                            "unsupported incomparable",
 		`return Promise.resolve(x)`:                                 "unsupported incomparable",

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"repoatlas/contracts/gen/modelv1"
@@ -85,5 +86,21 @@ func TestOnlyAWholeRecordingOfThisSourceCounts(t *testing.T) {
 		binding, conformance := p.check(side, c.recording, "x=0..255")
 		expect(t, name, binding, c.binding)
 		expect(t, name, conformance, c.conformance)
+	}
+}
+
+func TestTheModelAgreesWithNodeWhereEnginesCouldPart(t *testing.T) {
+	p := start(t)
+	const texts, numbers = `"","aB","é","ß😀","\ud800"," 1e3\n","YQ","0x1f"`, `0,-0,0.5,-2.5,1.005,255,1e21,-1e-7,4294967297,NaN`
+	for _, c := range [][2]string{
+		{`return x.match(/\p{Lu}|\p{Ll}+|\p{Emoji_Presentation}|\p{Script=Latin}/gu)`, texts},
+		{`return [x.toUpperCase(), x.normalize("NFD"), x.trim(), +x, parseInt(x), parseFloat(x), [...x], x.split(/(?<=a)|\b/), x.padStart(4, "ab")]`, texts},
+		{`return [new TextEncoder().encode(x), atob("YQ"), atob(" /w== "), btoa(escape(x)), JSON.stringify(x)]`, texts},
+		{`return [x.toFixed(2), x.toPrecision(3), x.toString(36), x.toExponential(), Math.round(x), Math.fround(x), Math.sign(x), x % 2, x >>> 1, ~x, x * 0]`, numbers},
+		{`return [(-2) ** x, 0.5 ** x, 10 ** Math.abs(x), (-0) ** x, 1 ** (x / 0), 0 * x, x % -1, -x, 0 / x]`, `-3..3`},
+	} {
+		side := p.pin("f.ts#f", one(c[0]))
+		_, conformance := p.check(side, p.record(side, nil, strings.ReplaceAll(c[1], ",", "|")), "x="+c[1])
+		expect(t, c[0], conformance, "pass :")
 	}
 }

@@ -19,10 +19,13 @@ const (
 	never // more than any unit does
 )
 
+// HostGlobals are not part of the language, but every host has them and their results are exact.
+var HostGlobals = []string{"atob", "btoa", "TextEncoder"}
+
 var (
 	builtins = sync.OnceValue(func() map[string]bool {
 		names := map[string]bool{}
-		for _, name := range goja.New().GlobalObject().GetOwnPropertyNames() {
+		for _, name := range append(goja.New().GlobalObject().GetOwnPropertyNames(), HostGlobals...) {
 			names[name] = true
 		}
 		return names

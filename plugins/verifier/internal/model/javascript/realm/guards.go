@@ -9,13 +9,14 @@ import (
 
 	"github.com/dop251/goja"
 
+	"repoatlas/plugins/verifier/internal/model/javascript/bundle"
 	"repoatlas/plugins/verifier/internal/model/language"
 )
 
-// guards names the built-ins to replace.
+// guards names the built-ins to replace or add.
 type guards struct {
-	math, locale []string
-	date, eval   bool
+	math, locale, host []string
+	date, eval         bool
 }
 
 // allGuards lists what the standard lets engines approximate, or leaves to the host.
@@ -23,6 +24,7 @@ func allGuards() guards {
 	return guards{
 		math:   strings.Fields("acos acosh asin asinh atan atan2 atanh cbrt cos cosh exp expm1 hypot log log10 log1p log2 pow sin sinh tan tanh"),
 		locale: strings.Fields("localeCompare toLocaleLowerCase toLocaleUpperCase toLocaleString"),
+		host:   slices.Clone(bundle.HostGlobals),
 		date:   true, eval: true,
 	}
 }
@@ -30,7 +32,7 @@ func allGuards() guards {
 func guardsNamedIn(code string) guards {
 	all := allGuards()
 	unnamed := func(name string) bool { return !strings.Contains(code, name) }
-	named := guards{locale: slices.DeleteFunc(all.locale, unnamed), date: !unnamed("Date"), eval: !unnamed("eval")}
+	named := guards{locale: slices.DeleteFunc(all.locale, unnamed), host: slices.DeleteFunc(all.host, unnamed), date: !unnamed("Date"), eval: !unnamed("eval")}
 	if !unnamed("Math") {
 		named.math = slices.DeleteFunc(all.math, unnamed)
 	}
@@ -39,6 +41,9 @@ func guardsNamedIn(code string) guards {
 
 func (r *Realm) guard(wanted guards) {
 	global := r.vm.GlobalObject()
+	for _, name := range wanted.host {
+		_ = global.Set(name, r.hostGlobal(name))
+	}
 	_ = global.SetPrototype(r.vm.NewDynamicObject(outsideWorld{r.script.Withheld}))
 	r.vm.SetRandSource(func() float64 { panic(language.Refuse("randomness", "reads randomness (Math.random)")) })
 	r.vm.SetTimeSource(func() time.Time { panic(clockRead()) })
