@@ -100,6 +100,7 @@ func TestNothingPassesVacuously(t *testing.T) {
 		`return "a".localeCompare("b")`:                             "unsupported locale",
 		`return btoa("€")`:                                          "unknown engine-error",
 		`return new TextEncoder().encoding`:                         "unsupported",
+		`return (x / 3).toString(36)`:                               "unsupported inexact-math",
 		`return eval("x")`:                                          "unsupported eval",
 		`return () => x`:                                            "unsupported incomparable",
 		`return Promise.resolve(x)`:                                 "unsupported incomparable",

@@ -96,7 +96,7 @@ func TestTheModelAgreesWithNodeWhereEnginesCouldPart(t *testing.T) {
 		{`return x.match(/\p{Lu}|\p{Ll}+|\p{Emoji_Presentation}|\p{Script=Latin}/gu)`, texts},
 		{`return [x.toUpperCase(), x.normalize("NFD"), x.trim(), +x, parseInt(x), parseFloat(x), [...x], x.split(/(?<=a)|\b/), x.padStart(4, "ab")]`, texts},
 		{`return [new TextEncoder().encode(x), atob("YQ"), atob(" /w== "), btoa(escape(x)), JSON.stringify(x)]`, texts},
-		{`return [x.toFixed(2), x.toPrecision(3), x.toString(36), x.toExponential(), Math.round(x), Math.fround(x), Math.sign(x), x % 2, x >>> 1, ~x, x * 0]`, numbers},
+		{`return [x.toFixed(2), x.toPrecision(3), (x | 0).toString(36), x.toExponential(), Math.round(x), Math.fround(x), Math.sign(x), x % 2, x >>> 1, ~x, x * 0]`, numbers},
 		{`return [(-2) ** x, 0.5 ** x, 10 ** Math.abs(x), (-0) ** x, 1 ** (x / 0), 0 * x, x % -1, -x, 0 / x]`, `-3..3`},
 	} {
 		side := p.pin("f.ts#f", one(c[0]))

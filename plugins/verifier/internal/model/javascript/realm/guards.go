@@ -16,7 +16,7 @@ import (
 // guards names the built-ins to replace or add.
 type guards struct {
 	math, locale, host []string
-	date, eval         bool
+	date, eval, radix  bool
 }
 
 // allGuards lists what the standard lets engines approximate, or leaves to the host.
@@ -25,7 +25,7 @@ func allGuards() guards {
 		math:   strings.Fields("acos acosh asin asinh atan atan2 atanh cbrt cos cosh exp expm1 hypot log log10 log1p log2 pow sin sinh tan tanh"),
 		locale: strings.Fields("localeCompare toLocaleLowerCase toLocaleUpperCase toLocaleString"),
 		host:   slices.Clone(bundle.HostGlobals),
-		date:   true, eval: true,
+		date:   true, eval: true, radix: true,
 	}
 }
 
@@ -33,6 +33,7 @@ func guardsNamedIn(code string) guards {
 	all := allGuards()
 	unnamed := func(name string) bool { return !strings.Contains(code, name) }
 	named := guards{locale: slices.DeleteFunc(all.locale, unnamed), host: slices.DeleteFunc(all.host, unnamed), date: !unnamed("Date"), eval: !unnamed("eval")}
+	named.radix = !unnamed("toString(")
 	if !unnamed("Math") {
 		named.math = slices.DeleteFunc(all.math, unnamed)
 	}
@@ -77,9 +78,27 @@ func (r *Realm) guard(wanted guards) {
 		}
 		_ = global.Set("Date", date)
 	}
+	if wanted.radix {
+		r.guardRadix()
+	}
 	if wanted.eval {
 		_ = global.Set("eval", r.refusing(language.Refuse("eval", "calls eval, whose code cannot be pinned")))
 	}
+}
+
+// guardRadix lets only safe integers be written in another base: engines choose other digits for the rest.
+func (r *Realm) guardRadix() {
+	prototype := r.prototypeOf("Number")
+	original := prototype.Get("toString").Export().(func(goja.FunctionCall) goja.Value)
+	_ = prototype.Set("toString", func(call goja.FunctionCall) goja.Value {
+		text := original(call)
+		if radix := call.Argument(0); !goja.IsUndefined(radix) && radix.ToInteger() != 10 {
+			if number := math.Abs(call.This.ToFloat()); number > math.Trunc(number) || number > 1<<53 && !math.IsInf(number, 0) {
+				panic(language.Refuse("inexact-math", "writes %v in base %d, which engines do differently", number, radix.ToInteger()))
+			}
+		}
+		return text
+	})
 }
 
 func clockRead() *language.Stop {
