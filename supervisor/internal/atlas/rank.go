@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"repoatlas/contracts/gen/surveyv1"
 	"repoatlas/supervisor/internal/snapshot"
 )
 
@@ -47,6 +48,12 @@ func (d *drawing) standing(file *snapshot.File) (share float64, central bool) {
 	return share, p.Folder == "." || d.namesProject(p.Name) || share > dominantShare
 }
 
+// namesScope reports whether other packages are published under a package's name, as @acme/core is under acme.
+func (d *drawing) namesScope(name string) bool {
+	return slices.ContainsFunc(d.Packages, func(p Package) bool { return strings.HasPrefix(p.Name, "@"+name+"/") }) &&
+		!slices.ContainsFunc(d.facts.Entries, func(entry *surveyv1.Entry) bool { return entry.Kind == program && entry.Name == name })
+}
+
 // score is negative for what is not worth a mention.
 func (d *drawing) score(e *entryPoint, share float64, central bool) float64 {
 	switch {
@@ -54,6 +61,8 @@ func (d *drawing) score(e *entryPoint, share float64, central bool) float64 {
 		return d.weight[e.file.Index] / 1000
 	case e.kind == subpath:
 		return -1
+	case e.kind == library && central && d.namesScope(e.name):
+		return 0.5 + 1.2*e.reach
 	case e.kind == library && central:
 		return 0.1 + 1.2*e.reach
 	case e.kind == library:

@@ -28,6 +28,8 @@ type route struct {
 	// depth is how much of the product lies in a file and a few steps below it.
 	depth  []float64
 	chosen []*snapshot.File
+	// starts are the entry points whose imports show the way.
+	starts []*snapshot.File
 }
 
 // readingOrder goes from the guides to the entry points, and then on along the imports to the files
@@ -40,6 +42,9 @@ func (d *drawing) readingOrder(entries []*entryPoint) {
 	entries = startingPoints(entries)
 	for _, e := range entries {
 		r.chosen = append(r.chosen, e.file)
+		if e.kind != application || path.Ext(e.file.Path) != ".java" { // there the framework finds the parts
+			r.starts = append(r.starts, e.file)
+		}
 		d.recommend(e.file.Path, e.status, e.role, d.citePlace(e.evidence))
 	}
 	pending := r.choose(r.worth())
@@ -84,7 +89,7 @@ func isShim(file *snapshot.File) bool { return path.Base(file.Path) == "__main__
 // choose returns the spine, and then the worthiest files.
 func (r *route) choose(worth []float64) []*snapshot.File {
 	picked := slices.Clone(r.chosen)
-	for i, at := range r.chosen {
+	for i, at := range r.starts {
 		for range spineSteps - i {
 			// The spine ends where little of the product lies below it.
 			least := max(r.reach(at, picked...)/2, minSpineReach)
@@ -94,13 +99,15 @@ func (r *route) choose(worth []float64) []*snapshot.File {
 			picked = append(picked, at)
 		}
 	}
-	r.favourCalled(worth, picked)
+	if r.starts != nil {
+		r.favourCalled(worth, picked)
+	}
 	for _, file := range picked {
 		worth[file.Index] = 0
 	}
 	for len(picked) < maxReading && len(worth) > 0 && slices.Max(worth) > 0 {
 		best := r.Snapshot.Files[slices.Index(worth, slices.Max(worth))]
-		aside := len(r.chosen) > 0 && !r.neededBy(picked, best)
+		aside := len(r.starts) > 0 && !r.neededBy(picked, best)
 		picked, worth[best.Index] = append(picked, best), 0
 		for _, sibling := range r.Snapshot.Under(best.Dir()) {
 			if aside { // one file is enough of a part that the route does not lead to

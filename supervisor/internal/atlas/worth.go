@@ -59,6 +59,9 @@ func substance(file *snapshot.File) float64 {
 	if slices.Contains(plumbing, stem) || strings.Contains(name, ".d.") || strings.HasSuffix(stem, "exception") || strings.HasSuffix(stem, "utils") {
 		value *= 0.2
 	}
+	if strings.HasSuffix(stem, "controller") { // nothing imports it, yet requests start there
+		value *= 1.5
+	}
 	for segment := range strings.SplitSeq(folder, "/") {
 		switch {
 		case slices.Contains(plumbing, segment), segment == "ui" && strings.HasSuffix(name, "sx"):
@@ -94,8 +97,8 @@ func (r *route) pull(n need) float64 {
 func (r *route) flow() []float64 {
 	const steps, kept = 8, 0.85
 	total, current := make([]float64, len(r.product)), make([]float64, len(r.product))
-	for _, file := range r.chosen {
-		current[file.Index] = 1 / float64(len(r.chosen))
+	for _, file := range r.starts {
+		current[file.Index] = 1 / float64(len(r.starts))
 	}
 	var pulls []float64
 	for range steps {
@@ -126,7 +129,7 @@ func (r *route) worth() []float64 {
 	const fullBytes = 3000
 	// Entry points that reach little, as in a system of plugins, say little about what matters.
 	reach := 0.0
-	for _, entry := range r.chosen {
+	for _, entry := range r.starts {
 		reach = max(reach, r.reach(entry))
 	}
 	worth, heed := r.flow(), min(0.3, reach)
@@ -137,7 +140,7 @@ func (r *route) worth() []float64 {
 		}
 		worth[i] = math.Pow(0.001+worth[i], heed) * r.weight[i] * r.substance[i] * math.Pow(float64(1+len(r.needs[i])), 0.15) *
 			math.Sqrt(min(float64(len(file.Text))/fullBytes, 1))
-		if slices.ContainsFunc(r.chosen, func(entry *snapshot.File) bool { return entry.Dir() == file.Dir() }) {
+		if slices.ContainsFunc(r.starts, func(entry *snapshot.File) bool { return entry.Dir() == file.Dir() }) {
 			worth[i] *= 1.8
 		}
 	}

@@ -97,7 +97,7 @@ func (s *survey) readme() (title *surveyv1.Statement, paragraphs []paragraph) {
 				title = statement(name, at(file, block.line))
 			}
 			headed, offTopic = true, headed && !introductory.MatchString(name)
-		case !strings.HasSuffix(plain, ":") && !notProse.MatchString(block.text) && isProse(plain, block.text):
+		case !strings.HasSuffix(firstSentences(plain), ":") && !notProse.MatchString(block.text) && isProse(plain, block.text):
 			paragraphs = append(paragraphs, paragraph{statement(firstSentences(plain), at(file, block.line)), offTopic})
 		}
 	}
