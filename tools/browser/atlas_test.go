@@ -109,7 +109,7 @@ var hostileNames = []string{
 func hostileRepository() map[string]string {
 	files := map[string]string{"package.json": `{"name": "</title><b>", "description": "</script><i>"}`}
 	for _, name := range hostileNames {
-		files[name+"/a.ts"] = "import '../end/a'\nexport const a = 1\n"
+		files[name+"/a.ts"] = "import '" + strings.Repeat("../", 1+strings.Count(name, "/")) + "end/a'\nexport const a = 1\n"
 	}
 	return files
 }

@@ -77,7 +77,8 @@ func (d *drawing) recommend(file string, status snapshot.Status, reason Phrase, 
 // startingPoints are the chief entry point, and those that lead to about as much.
 func startingPoints(entries []*entryPoint) (starts []*entryPoint) {
 	for i, e := range entries {
-		if i == 0 || len(starts) < maxReadEntries && !e.launcher && e.reach > 0 && e.score >= entries[0].score/2 && !isShim(e.file) {
+		if i == 0 || len(starts) < maxReadEntries && !e.launcher && e.reach > 0 && e.score >= 0.6*entries[0].score &&
+			(e.runs() || entries[0].runs()) && !isShim(e.file) {
 			starts = append(starts, e)
 		}
 	}
@@ -90,7 +91,7 @@ func isShim(file *snapshot.File) bool { return path.Base(file.Path) == "__main__
 func (r *route) choose(worth []float64) []*snapshot.File {
 	picked := slices.Clone(r.chosen)
 	for i, at := range r.starts {
-		for range spineSteps - i {
+		for range spineSteps - 2*i {
 			// The spine ends where little of the product lies below it.
 			least := max(r.reach(at, picked...)/2, minSpineReach)
 			if at = r.strongest(at, picked); at == nil || r.reach(at, picked...)+r.weight[at.Index]/r.totalWeight <= least {

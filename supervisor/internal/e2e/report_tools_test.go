@@ -6,7 +6,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"unicode/utf16"
 
 	"repoatlas/shared/plugintest"
 )
@@ -67,17 +66,6 @@ func TestAnalyzeToolGivesASmallRepositoryWholeAndSeesManifestEdits(t *testing.T)
 			t.Errorf("after editing %s the entries are %s", edit.file, got)
 		}
 	}
-}
-
-// asciiJSONSize is the size of a value for a host that escapes all but ASCII.
-func asciiJSONSize(value any) (size int) {
-	encoded, _ := json.Marshal(value)
-	for _, unit := range utf16.Encode([]rune(string(encoded))) {
-		if size++; unit > 0x7e {
-			size += len("u0000")
-		}
-	}
-	return size
 }
 
 func TestAnalyzeToolRepliesStaySmall(t *testing.T) {
