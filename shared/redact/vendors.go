@@ -24,7 +24,7 @@ var vendors = []vendor{
 	{"github_pat_", urlSafe, 22},                    // GitHub
 	{"glpat- glptt- glrt- gldt- glcbt- gloas- glft- glsoat- glagent- GR1348941", dotted, 20}, // GitLab
 	{"ATATT3 ATCTT3", tokenBytes, 40},                                                      // Atlassian
-	{"xoxa- xoxb- xoxe- xoxo- xoxp- xoxr- xoxs- xapp-", urlSafe, 16},              // Slack
+	{"xoxa- xoxb- xoxe- xoxo- xoxp- xoxr- xoxs- xapp-", urlSafe, 16},                       // Slack
 	{"sk-", urlSafe, 20},                                                                   // OpenAI, Anthropic, DeepSeek
 	{"hf_ api_org_ gsk_ xai- pplx- r8_", alphanumeric, 30},                                 // other model hosts
 	{"sk_live_ sk_test_ sk_prod_ rk_live_ rk_test_ rk_prod_", alphanumeric, 10},            // Stripe

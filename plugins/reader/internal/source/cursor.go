@@ -107,5 +107,5 @@ func entryAt(folder int, name string) Entry {
 	if err := unix.Fstatat(folder, name, &stat, unix.AT_SYMLINK_NOFOLLOW); err != nil {
 		return Entry{Name: name, Kind: Regular} // Stat will give the cause
 	}
-	return Entry{Name: name, Kind: kindOf(uint32(stat.Mode))}
+	return Entry{Name: name, Kind: kindOf(stat.Mode)}
 }

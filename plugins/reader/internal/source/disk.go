@@ -177,7 +177,7 @@ func (f *File) describe(stat *unix.Stat_t, err error, now time.Time) {
 		return
 	}
 	f.Metadata, f.Cause = Metadata{Size: stat.Size}, ""
-	switch kindOf(uint32(stat.Mode)) {
+	switch kindOf(stat.Mode) {
 	case Link:
 		f.Cause = SymbolicLink
 	case Folder, Special:
@@ -203,7 +203,8 @@ func version(stat *unix.Stat_t, now time.Time) string {
 	return string(packed[:])
 }
 
-func kindOf(mode uint32) Kind {
+// kindOf takes either width, since platforms differ.
+func kindOf[Mode uint16 | uint32](mode Mode) Kind {
 	switch mode & unix.S_IFMT {
 	case unix.S_IFREG:
 		return Regular
