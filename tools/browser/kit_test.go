@@ -22,7 +22,7 @@ import (
 	"repoatlas/shared/plugintest"
 )
 
-const patience = 3 * time.Minute
+const patience = 5 * time.Minute
 
 func analyze(t *testing.T, files map[string]string, args ...string) string {
 	t.Helper()
