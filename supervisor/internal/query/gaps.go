@@ -90,6 +90,20 @@ func noteUnanalysed(c *Common, s *snapshot.Snapshot, subjects families) {
 	}
 }
 
+func noteUnresolvedImports(c *Common, s *snapshot.Snapshot, subjects families) {
+	var unresolved gap
+	for _, file := range s.Files {
+		for i := range file.Links {
+			if link := &file.Links[i]; link.Kind == snapshot.LinkUnresolved && subjects.include(file) {
+				unresolved.add(file, func() string { return fmt.Sprintf("%s:%d", file.Path, link.Line) })
+			}
+		}
+	}
+	if unresolved.total > 0 {
+		c.limit("%s could not be resolved: %s.", count(unresolved.total, "import"), unresolved.sample())
+	}
+}
+
 func noteComputedImports(c *Common, s *snapshot.Snapshot, subjects families) {
 	var computed gap
 	for _, file := range s.Files {

@@ -247,9 +247,7 @@ func (r *ImpactResult) noteBlindSpots(s *snapshot.Snapshot, targets []*snapshot.
 	if len(opaque) > 0 {
 		r.limit("Not parsed, so only an import of it shows a dependant: %s.", sampleOf(opaque, len(opaque)))
 	}
-	if r.UnresolvedCount > 0 {
-		r.limit("%s could not be resolved.", count(r.UnresolvedCount, "import"))
-	}
+	noteUnresolvedImports(&r.Common, s, subjects)
 	noteComputedImports(&r.Common, s, subjects)
 	noteUnanalysed(&r.Common, s, subjects)
 	r.limit("Only static imports and names are followed: absence from these lists is no proof of safety.")

@@ -22,6 +22,7 @@ func TestImpactFollowsImportsAndSaysWhatCouldHideOne(t *testing.T) {
 		"test/apart.test.ts":   "",
 		"fixtures/no.test.ts":  "import '../src/core'\n",
 		"src/lost.ts":          "import './elsewhere/core'\nimport(name)\n",
+		"tool.py":              "from . import absent\n",
 		"src/View.vue":         "<script>import './core'</script>\n",
 		"scripts/unrelated.sh": "true\n",
 	})
@@ -34,7 +35,7 @@ func TestImpactFollowsImportsAndSaysWhatCouldHideOne(t *testing.T) {
 		evidence, _ := s.Evidence(id)
 		return evidence.Observation
 	}), "import '../src/top'", "import './index'", "export * from './core'")
-	for _, said := range []string{"src/lost.ts:1 imports ./elsewhere/core", "src/lost.ts:2", "1 file of code not analysed: src/View.vue", "no proof"} {
+	for _, said := range []string{"src/lost.ts:1 imports ./elsewhere/core", "1 import could not be resolved: src/lost.ts:1", "src/lost.ts:2", "1 file of code not analysed: src/View.vue", "no proof"} {
 		if !strings.Contains(result.Text(), said) {
 			t.Errorf("%q is not in:\n%s", said, result.Text())
 		}
