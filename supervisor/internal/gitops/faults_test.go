@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -28,7 +29,7 @@ func useSteppedGit(t *testing.T) {
 		must(t, os.Symlink(program, filepath.Join(prefix, dir, "git-core", "git")))
 	}
 	build := exec.Command("go", "build", "-buildvcs=false", "-o", filepath.Join(prefix, "bin", "git"), "./testdata/steppedgit")
-	build.Env = append(startingEnv, "CGO_ENABLED=0")
+	build.Env = slices.Concat(startingEnv, []string{"CGO_ENABLED=0"})
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}

@@ -31,7 +31,7 @@ type Files struct {
 	ByPath map[string]File
 }
 
-// A File's text is redacted UTF-8 without a BOM, and its lines end in LF.
+// A File holds redacted UTF-8 without a BOM, whose lines end in LF.
 type File struct {
 	Exists   bool
 	Text     string

@@ -14,7 +14,7 @@ const (
 	statusNotApplicable = "not-applicable"
 )
 
-// A Finding's reason is a fixed phrase, since Git's own words could hold a path.
+// A Finding gives its reason as a fixed phrase, since Git's own words could hold a path.
 type Finding struct {
 	Status string `json:"status"`
 	Reason string `json:"reason"`
@@ -46,7 +46,7 @@ type LiveInspection struct {
 	Worktree WorktreeFinding `json:"worktree"`
 }
 
-// A WorktreeFinding's BaseRevision is the commit at which the worktree now stands.
+// A WorktreeFinding gives as BaseRevision the commit at which the worktree now stands.
 type WorktreeFinding struct {
 	Finding
 	Clean               *bool  `json:"clean,omitempty"`

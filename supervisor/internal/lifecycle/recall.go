@@ -13,7 +13,7 @@ const (
 	maxListedIntentBytes   = 200
 )
 
-// A Summary, like an Event and Guidance, holds no path, digest, evidence, patch text or commit message.
+// A Summary holds no path, digest, evidence, patch text or commit message. Nor does an Event or Guidance.
 type Summary struct {
 	Progress
 	TargetCount          int           `json:"targetCount"`

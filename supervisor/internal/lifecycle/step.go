@@ -107,8 +107,9 @@ func (s *step) admit() error {
 	case s.phase == "":
 		return nil
 	}
-	from, legal := s.r.stateAt(s.manager.now()), false
-	if s.to, legal = from.after(s.action); legal {
+	from := s.r.stateAt(s.manager.now())
+	if to, legal := from.after(s.action); legal {
+		s.to = to
 		return nil
 	}
 	code := "wrong-state"
