@@ -136,7 +136,7 @@ func TestModelAndNativeObligationsCloseSeparately(t *testing.T) {
 		ready = h.study(ready.get("next").(object)).mustSucceed()
 		h.study(look).expectStatuses(want)
 	}
-	if covered := fmt.Sprint(ready.get("receipt.scope.domain.inputs"), ready.get("receipt.outcome.coverage.checked")); covered != "[x=0 x=1] 2" || len(h.questions()) != 2 {
+	if covered := fmt.Sprintf("%v %v", ready.get("receipt.scope.domain.inputs"), ready.get("receipt.outcome.coverage.checked")); covered != "[x=0 x=1] 2" || len(h.questions()) != 2 {
 		t.Errorf("the native scope is %s, after %d questions", covered, len(h.questions()))
 	}
 	for field, value := range (object{"result": "fail", "coverageRef": object{}, "schemaVersion": 1.0, "extra": true, "cleanup": object{"kind": "worker-exit", "confirmed": false}}) {
@@ -166,7 +166,7 @@ func TestARecordingOfOtherSourceNeverBinds(t *testing.T) {
 		expectStatuses("closed contested closed blocked")
 
 	whole := h.study(object{"action": "prove", "path": "f.ts", "function": "f", "domains": []string{"x=0..3"}, "inputs": []any{"2..9"}}).mustSucceed()
-	if whole.str("proof.result") != "pass" || whole.get("proof.nativeCases") != 2.0 {
+	if whole.str("proof.result") != "pass" || fmt.Sprint(whole.get("proof.nativeCases")) != "2" {
 		t.Errorf("prove with inputs: %s", whole.text)
 	}
 }
