@@ -161,7 +161,8 @@ func (e *extractor) call(n syntax.Node) facts.Ref {
 		return e.load(callee, arguments)
 	}
 	var function, argument facts.Ref
-	if callee.Kind() == "member_expression" {
+	switch callee.Kind() {
+	case "member_expression":
 		var receiver facts.Ref
 		function, receiver = e.member(callee, facts.Called)
 		if method := callee.Field("property"); method.Is("then") {
@@ -169,9 +170,9 @@ func (e *extractor) call(n syntax.Node) facts.Ref {
 		} else if receiver != facts.Unknown && iterators[string(method.Bytes())] {
 			argument = e.Element(receiver)
 		}
-	} else if callee.Kind() == "await_expression" { // the grammar's reading of `await f<T>()`
+	case "await_expression": // the grammar's reading of `await f<T>()`
 		function = e.name(callee.First(), facts.Called)
-	} else {
+	default:
 		function = e.name(callee, facts.Called)
 	}
 	for part := range n.Children() {

@@ -80,15 +80,16 @@ func matchSegments(pattern, file string) bool {
 	wanted, given := strings.Split(path.Clean(pattern), "/"), strings.Split(file, "/")
 	w, g, starW, starG := 0, 0, -1, 0
 	for g < len(given) {
-		if w < len(wanted) && wanted[w] == "**" {
+		switch {
+		case w < len(wanted) && wanted[w] == "**":
 			starW, starG = w, g
 			w++
-		} else if w < len(wanted) && matchSegment(wanted[w], given[g]) {
+		case w < len(wanted) && matchSegment(wanted[w], given[g]):
 			w, g = w+1, g+1
-		} else if starW >= 0 {
+		case starW >= 0:
 			starG++
 			w, g = starW+1, starG
-		} else {
+		default:
 			return false
 		}
 	}
