@@ -99,7 +99,7 @@ func edgesOf(file *snapshot.File) (edges []Edge) {
 			at, index[key], edges = len(edges), len(edges), append(edges, edge)
 		}
 		if id, ids := file.ImportID(link), edges[at].EvidenceIDs; !known || ids[len(ids)-1] != id {
-			edges[at].EvidenceIDs = append(ids, id)
+			edges[at].EvidenceIDs = append(edges[at].EvidenceIDs, id)
 		}
 	}
 	return edges

@@ -126,9 +126,11 @@ func (r *route) favourCalled(worth []float64, spine []*snapshot.File) {
 	factors := map[int]float64{}
 	for _, from := range spine {
 		for _, n := range r.needs[from.Index] {
-			if r.strength(n) == 1 && n.file.Dir() == from.Dir() {
+			switch {
+			case r.strength(n) < 1 || r.isPlumbing(n.file):
+			case n.file.Dir() == from.Dir():
 				factors[n.file.Index] = 2
-			} else if r.strength(n) == 1 {
+			default:
 				factors[n.file.Index] = max(factors[n.file.Index], 1.3)
 			}
 		}
@@ -148,7 +150,7 @@ func (r *route) neededBy(files []*snapshot.File, needed *snapshot.File) bool {
 func (r *route) strongest(from *snapshot.File, read []*snapshot.File) *snapshot.File {
 	const mostCompared = 24
 	draw := func(n need) float64 { return r.pull(n) * float64(1+len(r.needs[n.file.Index])) }
-	needs := slices.DeleteFunc(slices.Clone(r.needs[from.Index]), func(n need) bool { return slices.Contains(read, n.file) || r.substance[n.file.Index] <= 0.3 })
+	needs := slices.DeleteFunc(slices.Clone(r.needs[from.Index]), func(n need) bool { return slices.Contains(read, n.file) || r.isPlumbing(n.file) })
 	slices.SortStableFunc(needs, func(a, b need) int { return cmp.Compare(draw(b), draw(a)) })
 	var best *snapshot.File
 	furthest := -1.0

@@ -56,7 +56,8 @@ func substance(file *snapshot.File) float64 {
 	}
 	folder, name := path.Split(strings.ToLower(file.Path))
 	stem, _, _ := strings.Cut(strings.TrimPrefix(name, "_"), ".")
-	if slices.Contains(plumbing, stem) || strings.Contains(name, ".d.") || strings.HasSuffix(stem, "exception") || strings.HasSuffix(stem, "utils") {
+	if slices.Contains(plumbing, stem) || strings.Contains(name, ".d.") || strings.HasSuffix(stem, "exception") || strings.HasSuffix(stem, "utils") ||
+		strings.HasSuffix(stem, "helpers") {
 		value *= 0.2
 	}
 	if strings.HasSuffix(stem, "controller") { // nothing imports it, yet requests start there
@@ -72,6 +73,8 @@ func substance(file *snapshot.File) float64 {
 	}
 	return value
 }
+
+func (r *route) isPlumbing(file *snapshot.File) bool { return r.substance[file.Index] <= 0.3 }
 
 func isType(d *snapshot.Declaration) bool { return d.Kind == "type" || d.Kind == "interface" }
 

@@ -84,7 +84,8 @@ export class TileMap {
   }
 
   redraw() {
-    this.#frame ||= requestAnimationFrame(() => {
+    if (this.#frame !== 0) return
+    this.#frame = requestAnimationFrame(() => {
       this.#frame = 0
       this.#fly()
       this.painter.paint(this.scene)

@@ -143,10 +143,10 @@ func INI(text []byte) (*Node, error) {
 		if err := left.take(0); err != nil {
 			return nil, err
 		}
-		switch {
-		case line[0] == ' ' || line[0] == '\t':
+		switch line[0] {
+		case ' ', '\t':
 			key.add("", i+1).text = trimmed
-		case line[0] == '[':
+		case '[':
 			section = root.add(strings.Trim(trimmed, "[]"), i+1)
 		default:
 			name, value, _ := strings.Cut(trimmed, "=")
