@@ -2,8 +2,5 @@
 
 .PHONY: test-browser
 
-tools/browser/node_modules: tools/browser/package-lock.json
-	cd $(@D) && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error && touch node_modules
-
 test-browser: build-supervisor build-confine build-reader build-ast tools/browser/node_modules
-	REPOATLAS_TEST_BIN="$(CURDIR)/bin" $(GO) test -count=1 -tags browser ./tools/browser
+	$(GO_TEST) -tags browser ./tools/browser

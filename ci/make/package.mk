@@ -20,7 +20,7 @@ dist/SHA256SUMS:
 	@$(MAKE) --no-print-directory dist
 
 verify-dist: dist/SHA256SUMS
-	@$(WITH_HARNESS_NODE) ci/package/verify-dist.sh dist
+	@$(WITH_PINNED_NODE) ci/package/verify-dist.sh dist
 
 preflight: build-release-preflight
 	@$(BIN)/repoatlas-release-preflight --format $(or $(FORMAT),text)
