@@ -27,7 +27,7 @@ $(addprefix build-,$(PLUGINS)): build-%:
 	@CGO_ENABLED=$(if $(filter ast,$*),1,0) $(GO) build -o $(BIN)/repoatlas-$* ./plugins/$*
 
 run: build
-	@bin/repoatlas analyze "$(DIR)"
+	@bin/repoatlas analyze "$(patsubst ~/%,$(HOME)/%,$(DIR))"
 
 test: build
 	$(GO_TEST) $(PACKAGES)

@@ -11,7 +11,7 @@ lint: $(TOOLS)/golangci-lint tools/lint/node_modules $(PINNED_NODE)
 
 typecheck: supervisor/harness/node_modules
 	supervisor/harness/node_modules/.bin/tsc --checkJs -p supervisor/harness
-	supervisor/harness/node_modules/.bin/tsc --checkJs -p tools/lint
+	supervisor/harness/node_modules/.bin/tsc --checkJs -p ci/package
 	supervisor/harness/node_modules/.bin/tsc --checkJs -p supervisor/internal/render/page
 
 check-generated: generate

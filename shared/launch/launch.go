@@ -86,11 +86,12 @@ func start(ctx context.Context, spec Spec, granted capability.Capability) (*Proc
 	defer cancel()
 	keep := context.AfterFunc(ctx, child.kill)
 	description, err := process.connect(starting)
-	if !keep() {
+	switch {
+	case !keep():
 		err = ctx.Err()
-	} else if err != nil {
+	case err != nil:
 		err = process.startFailure(err)
-	} else {
+	default:
 		err = process.admit(spec.Grant, description)
 	}
 	if err != nil {

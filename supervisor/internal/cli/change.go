@@ -217,7 +217,7 @@ func (a *app) printChange(result *lifecycle.Result) error {
 		if refused.Code != gate.CodeDeclined && !strings.HasPrefix(refused.Code, "verification-") {
 			fmt.Fprintln(os.Stderr, "Remedy:", safetext.Block(refused.Remedy))
 		}
-		value.Code, status = refused.Code, exitStatus(refused.Exit)
+		value.Code, status = refused.Code, exitError(refused.Exit)
 	}
 	if err := a.print(value, "\n"+strings.Join(lines, "\n")); err != nil {
 		return err

@@ -45,7 +45,7 @@ func (a *app) doctorCommand() *cobra.Command {
 			if err := a.print(found, found.text()); err != nil || found.OK {
 				return err
 			}
-			return exitStatus(refusal.ExitUnavailable)
+			return exitError(refusal.ExitUnavailable)
 		}),
 	}
 }

@@ -29,7 +29,7 @@ func (a *app) preflightCommand() *cobra.Command {
 			if _, err := fmt.Print(report.Render(format)); err != nil || report.Status == readiness.Ready {
 				return err
 			}
-			return exitStatus(refusal.ExitNegative)
+			return exitError(refusal.ExitNegative)
 		}),
 	}
 	command.Flags().Var(&format, "format", "text is for people, github for workflow annotations")

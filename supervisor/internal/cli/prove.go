@@ -65,7 +65,7 @@ func (a *app) proveCommand() *cobra.Command {
 		if err := a.print(reply, reply.ProofText()); err != nil || reply.Proof.Result == research.Pass {
 			return err
 		}
-		return exitStatus(refusal.ExitNegative)
+		return exitError(refusal.ExitNegative)
 	})
 	return command
 }

@@ -48,10 +48,10 @@ func (a *app) commands() []*cobra.Command {
 	}
 }
 
-// An exitStatus ends a command that has already printed its answer.
-type exitStatus refusal.Exit
+// An exitError ends a command that has already printed its answer.
+type exitError refusal.Exit
 
-func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+func (s exitError) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 // Main runs the command line and returns its exit status.
 func Main(args []string) int {
@@ -95,7 +95,7 @@ func (a *app) report(err error) int {
 	if err == nil {
 		return 0
 	}
-	if status, ok := errors.AsType[exitStatus](err); ok {
+	if status, ok := errors.AsType[exitError](err); ok {
 		return int(status)
 	}
 	refused := refusal.From(err)
