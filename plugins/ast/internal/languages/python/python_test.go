@@ -103,8 +103,13 @@ func TestBrokenFileKeepsTheRest(t *testing.T) {
 	lt.Expect(t, s.Declarations("m.py"), "export function broken", "export function sound")
 }
 
+func TestEndlessNestingIsAProblem(t *testing.T) {
+	s := analyze(t, lt.Files{"pyproject.toml": "a = " + strings.Repeat("[", 200_000)}, "m.py")
+	lt.Expect(t, s.Problems, "pyproject.toml: it is not valid TOML")
+}
+
 func FuzzManifests(f *testing.F) {
-	for _, seed := range []string{"[tool.poetry]\npackages = [{from = '../..'}, 1]", "package_dir =\n  =/", "[tool]\npytest = [[[]]]", "a = " + strings.Repeat("[", 200_000)} {
+	for _, seed := range []string{"[tool.poetry]\npackages = [{from = '../..'}, 1]", "package_dir =\n  =/", "[tool]\npytest = [[[]]]", "a = [[[["} {
 		f.Add(seed, "..a")
 	}
 	f.Fuzz(func(t *testing.T, manifest, module string) {

@@ -65,6 +65,11 @@ func TestBadConfigurationsAreReported(t *testing.T) {
 		"b.json: its `extends` goes round in a circle, or too deep, at tsconfig.json")
 }
 
+func TestEndlessNestingIsAProblem(t *testing.T) {
+	s := expectImports(t, "m.ts", lt.Files{"package.json": strings.Repeat("[", 200_000)}, "a.ts", "./a -> a.ts")
+	lt.Expect(t, s.Problems, "package.json: it has too many objects and arrays")
+}
+
 func TestWorkspaces(t *testing.T) {
 	for name, root := range map[string]lt.Files{
 		"npm":  {"package.json": `{"workspaces": ["p/*", "!p/out"]}`},
@@ -96,7 +101,7 @@ func FuzzManifests(f *testing.F) {
 		{`{"extends": ["./tsconfig", "a"], "references": [{"path": "."}], "compilerOptions": {"baseUrl": "/", "paths": {"*": ["**"]}, "outDir": ""}}`, "a/#!?"},
 		{`{"dependencies": {"a": "link:.", "": "."}, "compilerOptions": {"rootDirs": [".", ".."], "moduleSuffixes": [1]}}`, "a/"},
 		{"packages: &a [*a]", "@"},
-		{strings.Repeat("[", 200_000), "./dist/"},
+		{"[[[[", "./dist/"},
 	} {
 		f.Add(seed[0], seed[1])
 	}
