@@ -1,12 +1,15 @@
 package research
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io"
 	"os"
+	"reflect"
 	"slices"
 	"sync"
+	"time"
 
 	"repoatlas/shared/refusal"
 )
@@ -91,31 +94,46 @@ type identity struct {
 
 	mu     sync.Mutex
 	frozen string
+	// stamp is the file's whole status, change time included, when it last had the frozen hash.
+	stamp any
 }
 
 const codeVerifierSwapped = "verifier-swapped"
 
 // check returns the runtime digest, if the file on disk is still the frozen one.
 func (i *identity) check() (string, error) {
-	hash := sha256.New()
-	file, err := os.Open(i.path)
-	if err == nil {
-		_, err = io.Copy(hash, file)
-		_ = file.Close()
-	}
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	found, stamp, err := i.look()
 	if err != nil {
 		return "", refusal.Unavailable("plugin-missing", fmt.Sprintf("the verifier cannot be read: %v", err), "reinstall RepoAtlas")
 	}
-	found := digestOf([]string{fmt.Sprintf("%x", hash.Sum(nil)), runtimeName})
-
-	i.mu.Lock()
-	defer i.mu.Unlock()
-	if i.frozen == "" {
-		i.frozen = found
-	}
-	if found != i.frozen {
+	if i.frozen = cmp.Or(i.frozen, found); found != i.frozen {
 		return "", refusal.Unavailable(codeVerifierSwapped, "the verifier's binary has changed on disk since this session first used it",
 			"restart RepoAtlas, and verify again")
 	}
+	i.stamp = stamp
 	return found, nil
+}
+
+// look hashes the file, unless the kernel shows that nothing has touched it.
+func (i *identity) look() (digest string, stamp any, err error) {
+	file, err := os.Open(i.path)
+	if err != nil {
+		return "", nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return "", nil, err
+	}
+	if i.stamp != nil && reflect.DeepEqual(info.Sys(), i.stamp) {
+		return i.frozen, i.stamp, nil
+	}
+	if time.Since(info.ModTime()) > 2*time.Second { // a younger file could change again within one tick of its clock
+		stamp = info.Sys()
+	}
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return digestOf([]string{fmt.Sprintf("%x", hash.Sum(nil)), runtimeName}), stamp, err
 }
