@@ -83,7 +83,7 @@ const (
 )
 
 // A Stop says why there is no answer.
-type Stop struct {
+type Stop struct { //nolint:errname // it is a result more than a failure
 	Result, Cause, Detail string
 	// Fatal is false when other inputs may still give a counterexample.
 	Fatal bool
