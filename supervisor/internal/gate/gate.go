@@ -54,7 +54,7 @@ type Request struct {
 }
 
 // Pending is returned by Pass when the person must be asked. Return it unchanged, having changed nothing.
-type Pending struct {
+type Pending struct { //nolint:errname // it travels as an error, but is a question and no failure
 	Question string
 	Token    string
 }

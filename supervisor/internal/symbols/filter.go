@@ -24,7 +24,7 @@ type Answer struct {
 	Truncated     bool `json:"truncated"`
 }
 
-// A Location's range is one-based.
+// Location has a one-based range.
 type Location struct {
 	SourcePath string        `json:"sourcePath"`
 	Range      harness.Range `json:"range"`
