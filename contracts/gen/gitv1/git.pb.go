@@ -1138,8 +1138,10 @@ func (x *FileSummary) GetHunks() uint32 {
 }
 
 type InspectWorktreeRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Expected      *Contents              `protobuf:"bytes,1,opt,name=expected,proto3" json:"expected,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Expected *Contents              `protobuf:"bytes,1,opt,name=expected,proto3" json:"expected,omitempty"`
+	// Leaves changed_path_count unset, which takes a second pass over the files.
+	SkipCount     bool `protobuf:"varint,2,opt,name=skip_count,json=skipCount,proto3" json:"skip_count,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1179,6 +1181,13 @@ func (x *InspectWorktreeRequest) GetExpected() *Contents {
 		return x.Expected
 	}
 	return nil
+}
+
+func (x *InspectWorktreeRequest) GetSkipCount() bool {
+	if x != nil {
+		return x.SkipCount
+	}
+	return false
 }
 
 type InspectWorktreeResponse struct {
@@ -2121,9 +2130,11 @@ const file_repoatlas_git_v1_git_proto_rawDesc = "" +
 	"\x06target\x18\x01 \x01(\v2\x18.repoatlas.git.v1.TargetR\x06target\x12\x1c\n" +
 	"\tadditions\x18\x02 \x01(\rR\tadditions\x12\x1c\n" +
 	"\tdeletions\x18\x03 \x01(\rR\tdeletions\x12\x14\n" +
-	"\x05hunks\x18\x04 \x01(\rR\x05hunks\"P\n" +
+	"\x05hunks\x18\x04 \x01(\rR\x05hunks\"o\n" +
 	"\x16InspectWorktreeRequest\x126\n" +
-	"\bexpected\x18\x01 \x01(\v2\x1a.repoatlas.git.v1.ContentsR\bexpected\"\xbc\x01\n" +
+	"\bexpected\x18\x01 \x01(\v2\x1a.repoatlas.git.v1.ContentsR\bexpected\x12\x1d\n" +
+	"\n" +
+	"skip_count\x18\x02 \x01(\bR\tskipCount\"\xbc\x01\n" +
 	"\x17InspectWorktreeResponse\x12\x14\n" +
 	"\x05owned\x18\x01 \x01(\bR\x05owned\x12\x12\n" +
 	"\x04head\x18\x02 \x01(\tR\x04head\x12,\n" +

@@ -58,3 +58,6 @@ func (g *Gate) Converse(ctx context.Context, goal string, ask func(question stri
 	caller.Answer = &Answer{Token: pending.Token, Approved: ask(pending.Question)}
 	return call(WithCaller(ctx, caller))
 }
+
+// IsAnswered reports whether this call repeats one that put a question.
+func IsAnswered(ctx context.Context) bool { return callerOf(ctx).Answer != nil }

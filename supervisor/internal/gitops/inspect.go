@@ -20,7 +20,16 @@ type WorktreeState struct {
 
 // InspectWorktree compares a worktree with what it should hold.
 func (c *Client) InspectWorktree(ctx context.Context, expected Contents) (*WorktreeState, error) {
-	reply, err := inspect(ctx, c, service.InspectWorktree, &gitv1.InspectWorktreeRequest{Expected: expected.wire()})
+	return c.inspectWorktree(ctx, &gitv1.InspectWorktreeRequest{Expected: expected.wire()})
+}
+
+// CheckWorktree is InspectWorktree without ChangedPathCount, which doubles its cost.
+func (c *Client) CheckWorktree(ctx context.Context, expected Contents) (*WorktreeState, error) {
+	return c.inspectWorktree(ctx, &gitv1.InspectWorktreeRequest{Expected: expected.wire(), SkipCount: true})
+}
+
+func (c *Client) inspectWorktree(ctx context.Context, request *gitv1.InspectWorktreeRequest) (*WorktreeState, error) {
+	reply, err := inspect(ctx, c, service.InspectWorktree, request)
 	if err != nil || !reply.GetOwned() {
 		return &WorktreeState{}, err
 	}

@@ -31,6 +31,7 @@ type Git interface {
 	CheckTargets(ctx context.Context, targets []gitops.Target) (*gitops.Base, error)
 	PreparePatch(ctx context.Context, worktree *gitops.Worktree, targets []gitops.Target, diff string) (*gitops.Patch, error)
 	InspectWorktree(ctx context.Context, expected gitops.Contents) (*gitops.WorktreeState, error)
+	CheckWorktree(ctx context.Context, expected gitops.Contents) (*gitops.WorktreeState, error)
 	InspectSource(ctx context.Context, commit string) (*gitops.SourceState, error)
 	CheckCommit(ctx context.Context, contents gitops.Contents) (author string, err error)
 	CheckLanding(ctx context.Context, landing gitops.Landing) (branch string, err error)

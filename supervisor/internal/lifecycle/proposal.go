@@ -167,7 +167,7 @@ func (s *step) reject(context.Context) error {
 // holdsExactly refuses a worktree that is not ours, or holds anything but contents.
 func (s *step) holdsExactly(ctx context.Context, contents gitops.Contents) (*gitops.WorktreeState, error) {
 	const remedy = "put the worktree back as it was and make the same call again, or prepare a new proposal"
-	found, err := s.Git.InspectWorktree(ctx, contents)
+	found, err := s.Git.CheckWorktree(ctx, contents)
 	switch {
 	case err != nil:
 		return nil, err

@@ -145,6 +145,10 @@ func (w *world) ApplyPatch(_ context.Context, worktree *gitops.Worktree, patch *
 	return w.mutation("apply", worktree, patch.Tree)
 }
 
+func (w *world) CheckWorktree(ctx context.Context, expected gitops.Contents) (*gitops.WorktreeState, error) {
+	return w.InspectWorktree(ctx, expected)
+}
+
 func (w *world) InspectWorktree(context.Context, gitops.Contents) (*gitops.WorktreeState, error) {
 	return &gitops.WorktreeState{Owned: true, Head: "base", Departure: map[bool]string{true: "private.txt differs"}[w.tampered]}, nil
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"repoatlas/contracts/capability"
 	"repoatlas/contracts/gen/verifierv1"
@@ -20,6 +21,7 @@ import (
 	"repoatlas/shared/refusal"
 	"repoatlas/shared/sandbox"
 	"repoatlas/supervisor/internal/config"
+	"repoatlas/supervisor/internal/gate"
 	"repoatlas/supervisor/internal/plugins"
 )
 
@@ -33,6 +35,8 @@ type Runner struct {
 
 	mu   sync.Mutex
 	runs int
+	// rehearsed is the plan of the latest rehearsal.
+	rehearsed atomic.Pointer[Plan]
 }
 
 // NewRunner starts nothing yet.
@@ -80,13 +84,23 @@ func (r *Runner) Prepare(ctx context.Context, request Request) (*Plan, error) {
 		return nil, err
 	}
 	plan := &Plan{Recipe: chosen, runner: r, request: request}
+	// Once the person has answered, a rehearsal proves nothing that Run does not prove again in the real sandbox.
+	if asked := r.rehearsed.Load(); asked != nil && gate.IsAnswered(ctx) && asked.request.samePlace(request) {
+		plan.Program, plan.Cwd = asked.Program, asked.Cwd
+		return plan, nil
+	}
 	verifier, resolved, err := plan.start(ctx, true)
 	if err != nil {
 		return nil, err
 	}
 	verifier.Stop()
 	plan.Program, plan.Cwd = resolved.GetProgram(), resolved.GetFolder()
+	r.rehearsed.Store(plan)
 	return plan, nil
+}
+
+func (r Request) samePlace(other Request) bool {
+	return r.RecipeID == other.RecipeID && r.Cwd == other.Cwd && r.Worktree == other.Worktree
 }
 
 // IDs lists the recipes that can be run: all of them, or only the read-only ones.

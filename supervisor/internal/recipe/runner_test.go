@@ -2,6 +2,7 @@ package recipe
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"repoatlas/shared/plugintest"
 	"repoatlas/shared/refusal"
 	"repoatlas/supervisor/internal/config"
+	"repoatlas/supervisor/internal/gate"
 	"repoatlas/supervisor/internal/plugins"
 )
 
@@ -119,5 +121,26 @@ func TestAMalformedReplyIsNoPass(t *testing.T) {
 		if got := plan.judge(response, false); got.Status != Failed {
 			t.Errorf("%v gave %+v", response, got)
 		}
+	}
+}
+
+func TestAFolderSwappedDuringTheQuestionIsFoundByTheRunItself(t *testing.T) {
+	runner, root := makeRunner(t, "true")
+	for _, name := range []string{"asked", "other"} {
+		if err := os.Mkdir(filepath.Join(root, name), 0o755); err != nil {
+			t.Fatal(err)
+		}
+	}
+	request := Request{RecipeID: "look", Cwd: "asked"}
+	_, err := runner.Prepare(t.Context(), request)
+	if err = errors.Join(err, os.Remove(root+"/asked"), os.Symlink("other", root+"/asked")); err != nil {
+		t.Fatal(err)
+	}
+	answered := gate.WithCaller(t.Context(), gate.Caller{Answer: &gate.Answer{Approved: true}})
+	if _, err := run(answered, runner, request); refusal.From(err).Code != "recipe-changed" {
+		t.Errorf("got %v", err)
+	}
+	if plan, err := runner.Prepare(t.Context(), request); err != nil || plan.Cwd != "other" {
+		t.Errorf("a fresh question is not about the facts of now: %+v, %v", plan, err)
 	}
 }

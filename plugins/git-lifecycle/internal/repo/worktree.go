@@ -169,11 +169,13 @@ func (r *Repo) InspectWorktree(ctx context.Context, request *gitv1.InspectWorktr
 	if reply.Departure, err = w.departure(ctx, expected); err != nil {
 		return nil, err
 	}
-	changes, err := w.git.Status(ctx, "--ignored=matching", "--untracked-files=all")
-	if err != nil {
-		return nil, err
+	if !request.GetSkipCount() {
+		changes, err := w.git.Status(ctx, "--ignored=matching", "--untracked-files=all")
+		if err != nil {
+			return nil, err
+		}
+		reply.ChangedPathCount = uint32(len(changes))
 	}
-	reply.ChangedPathCount = uint32(len(changes))
 	if commit := expected.GetCommit(); commit != "" {
 		refs, err := line(ctx, r.git, "for-each-ref", "--count=1", "--contains="+commit, "refs/heads", "refs/tags")
 		reply.CommitReferenced = err == nil && refs != ""
