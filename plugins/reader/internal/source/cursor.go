@@ -1,7 +1,9 @@
 package source
 
 import (
+	"cmp"
 	"context"
+	"path"
 	"slices"
 	"strings"
 
@@ -36,7 +38,7 @@ func openAt(parent int, name string, flags int) (int, error) {
 	}
 }
 
-// enter returns a descriptor of dir, which stays the cursor's.
+// enter returns a descriptor of dir, which stays the cursor's and serves only to reach what is in it.
 func (c *cursor) enter(dir string) (int, error) {
 	shared := 0
 	for shared < min(len(dir), len(c.dir)) && dir[shared] == c.dir[shared] {
@@ -45,7 +47,7 @@ func (c *cursor) enter(dir string) (int, error) {
 	c.retreat(strings.LastIndexByte(dir[:shared], '/') + 1)
 	for len(c.dir) < len(dir) {
 		name, _, _ := strings.Cut(dir[len(c.dir):], "/")
-		fd, err := openAt(c.current(), name, unix.O_DIRECTORY)
+		fd, err := openAt(c.current(), name, passThroughFlags)
 		if err != nil {
 			return -1, err
 		}
@@ -70,12 +72,22 @@ func (c *cursor) current() int {
 	return c.open[len(c.open)-1]
 }
 
+func (c *cursor) openToList(dir string) (int, error) {
+	above, name := path.Split(strings.TrimSuffix(dir, "/"))
+	parent, err := c.enter(above)
+	if err != nil {
+		return -1, err
+	}
+	return openAt(parent, cmp.Or(name, "."), unix.O_DIRECTORY)
+}
+
 // list keeps the same entries whatever the order in which the file system gives them.
 func (c *cursor) list(ctx context.Context, dir string, alone bool, essential func(Entry) bool) (listing Listing) {
-	fd, err := c.enter(dir)
-	if err == nil {
-		_, err = unix.Seek(fd, 0, 0)
+	fd, err := c.openToList(dir)
+	if err != nil {
+		return Listing{Cause: causeOf(err)}
 	}
+	defer unix.Close(fd)
 	for more := true; more && err == nil && ctx.Err() == nil; {
 		from := len(listing.Entries)
 		listing.Entries, more, err = c.appendEntries(listing.Entries, fd)

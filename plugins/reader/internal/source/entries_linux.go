@@ -8,6 +8,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// passThroughFlags open a folder without the right to read it, which spares Landlock's walk to the root.
+const passThroughFlags = unix.O_DIRECTORY | unix.O_PATH
+
 const (
 	lengthOffset = unsafe.Offsetof(unix.Dirent{}.Reclen)
 	typeOffset   = unsafe.Offsetof(unix.Dirent{}.Type)

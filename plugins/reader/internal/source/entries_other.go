@@ -4,6 +4,8 @@ package source
 
 import "golang.org/x/sys/unix"
 
+const passThroughFlags = unix.O_DIRECTORY
+
 func (c *cursor) appendEntries(entries []Entry, folder int) (_ []Entry, more bool, _ error) {
 	if c.buffer == nil {
 		c.buffer = make([]byte, 32<<10)
