@@ -92,7 +92,19 @@ func rank(s *snapshot.Snapshot, files []*snapshot.File, p *pattern, wanted int) 
 	return r
 }
 
+// gather ranks on every core. The order is total, so the best do not depend on who found them.
 func (r *ranking) gather(candidates []candidate) {
+	parts := make([]ranking, workers)
+	for i := range parts {
+		parts[i] = ranking{pattern: r.pattern, centrality: r.centrality, wanted: r.wanted, partial: r.partial}
+	}
+	inParallel(len(candidates), func(worker, from, to int) { parts[worker].read(candidates[from:to]) })
+	for i := range parts {
+		r.best, r.matches, r.files = append(r.best, parts[i].best...), r.matches+parts[i].matches, r.files+parts[i].files
+	}
+}
+
+func (r *ranking) read(candidates []candidate) {
 	for _, c := range candidates {
 		if !r.suffices(c) {
 			continue
@@ -117,22 +129,22 @@ func (r *ranking) suffices(c candidate) bool {
 }
 
 // candidates finds which terms each file may hold, and weighs the rarer terms more.
-func (r *ranking) candidates(files []*snapshot.File) (found []candidate) {
-	holders := make([]int, len(r.terms))
-	for _, file := range files {
-		if !file.HasText() {
-			continue
-		}
-		r.scratch = r.fold(r.scratch, file.Path)
-		c := candidate{file: file, inPath: r.termsIn(file.Path, r.scratch)}
-		for i := range r.terms {
-			if r.terms[i].unfiltered || file.MayHoldWord(string(r.terms[i].text)) {
-				c.inText |= 1 << i
-				holders[i]++
+func (r *ranking) candidates(files []*snapshot.File) []candidate {
+	found := make([]candidate, len(files))
+	inParallel(len(files), func(_, from, to int) {
+		var folded []byte
+		for at := from; at < to; at++ {
+			if file := files[at]; file.HasText() {
+				folded = r.fold(folded, file.Path)
+				found[at] = candidate{file: file, inPath: r.termsIn(file.Path, folded), inText: r.admittedBy(file)}
 			}
 		}
-		if c.inText|c.inPath != 0 {
-			found = append(found, c)
+	})
+	found = slices.DeleteFunc(found, func(c candidate) bool { return c.inText|c.inPath == 0 })
+	holders := make([]int, len(r.terms))
+	for _, c := range found {
+		for i := range holders {
+			holders[i] += int(c.inText >> i & 1)
 		}
 	}
 	total := 0.0
@@ -144,6 +156,15 @@ func (r *ranking) candidates(files []*snapshot.File) (found []candidate) {
 		r.terms[i].weight /= total
 	}
 	return found
+}
+
+func (r *ranking) admittedBy(file *snapshot.File) (terms termSet) {
+	for i := range r.terms {
+		if r.terms[i].unfiltered || file.MayHoldWord(string(r.terms[i].text)) {
+			terms |= 1 << i
+		}
+	}
+	return terms
 }
 
 func (r *ranking) keep(found []match) {
