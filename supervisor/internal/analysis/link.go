@@ -20,6 +20,8 @@ var recoverable = []string{launch.CodeCrashed, "plugin-failed"}
 
 // A linking is the parser's answer to one Link call.
 type linking struct {
+	// held has, for each file, the links that stand unless they are in changed.
+	held []*snapshot.Linkage
 	// changed holds nil for a file whose links were refused.
 	changed   map[*snapshot.File]*snapshot.Linkage
 	problems  []snapshot.ManifestProblem
@@ -94,13 +96,15 @@ func (r *run) linkOnce(ctx context.Context) (*linking, error) {
 		return nil, err
 	}
 	request := &astv1.LinkRequest{Files: make([]*astv1.LinkedPath, len(r.files))}
+	listed := make([]astv1.LinkedPath, len(r.files))
+	answer := &linking{held: make([]*snapshot.Linkage, len(r.files)), changed: map[*snapshot.File]*snapshot.Linkage{}}
 	for i, file := range r.files {
-		request.Files[i] = &astv1.LinkedPath{Path: file.Path, Parsed: file.Parsed, KnownDigest: r.heldLinkage(file).Digest}
+		request.Files[i], answer.held[i] = &listed[i], r.heldLinkage(file)
+		listed[i].Path, listed[i].Parsed, listed[i].KnownDigest = file.Path, file.Parsed, answer.held[i].Digest
 		if file.HasText() && !r.withheld[file] {
-			request.Files[i].Sha256 = file.SHA256[:]
+			listed[i].Sha256 = file.SHA256[:]
 		}
 	}
-	answer := &linking{changed: map[*snapshot.File]*snapshot.Linkage{}}
 	return answer, receive(ctx, r.parser.process,
 		func(response *astv1.LinkResponse) error { return r.checkLinking(answer, response) },
 		func(ctx context.Context) (grpc.ServerStreamingClient[astv1.LinkResponse], error) {
@@ -148,11 +152,11 @@ func (r *run) checkLinking(answer *linking, response *astv1.LinkResponse) error 
 }
 
 func (r *run) adopt(answer *linking) {
-	for _, file := range r.files {
+	for i, file := range r.files {
 		linkage, changed := answer.changed[file]
 		switch {
 		case !changed:
-			file.Linkage = r.heldLinkage(file)
+			file.Linkage = answer.held[i]
 		case linkage == nil:
 			r.omit(invalidReply.ParseCause, invalidReply.ParseStatus, file.Path)
 		default:

@@ -46,9 +46,13 @@ type run struct {
 }
 
 func (a *Analyzer) newRun(scope []string) *run {
+	previous, expected := a.latest.Load(), 0
+	if previous != nil && scope == nil {
+		expected = len(previous.Files)
+	}
 	return &run{
-		Analyzer: a, scope: scope, previous: a.latest.Load(), actionsLeft: a.config.MaxActions,
-		withheld: map[*snapshot.File]bool{}, byPath: map[string]*snapshot.File{}, patience: a.parser.patience,
+		Analyzer: a, scope: scope, previous: previous, actionsLeft: a.config.MaxActions, patience: a.parser.patience,
+		withheld: map[*snapshot.File]bool{}, files: make([]*snapshot.File, 0, expected), byPath: make(map[string]*snapshot.File, expected),
 	}
 }
 
@@ -112,9 +116,12 @@ func (r *run) scanRequest() *readerv1.ScanRequest {
 		ValidateContent: r.config.CacheValidation == config.ValidateContent,
 	}
 	if r.previous != nil {
-		for _, file := range r.previous.Files {
+		known := make([]readerv1.KnownFile, len(r.previous.Files))
+		request.Known = make([]*readerv1.KnownFile, 0, len(known))
+		for i, file := range r.previous.Files {
 			if file.HasText() {
-				request.Known = append(request.Known, &readerv1.KnownFile{Path: file.Path, Stamp: file.Stamp, Sha256: file.SHA256[:]})
+				known[i].Path, known[i].Stamp, known[i].Sha256 = file.Path, file.Stamp, file.SHA256[:]
+				request.Known = append(request.Known, &known[i])
 			}
 		}
 	}

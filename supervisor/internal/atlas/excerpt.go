@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"sync"
 	"unicode/utf8"
 
 	"repoatlas/supervisor/internal/snapshot"
@@ -85,6 +86,9 @@ func (r *Room) lend(share float64, fill func(*Room)) {
 // Excerpt cuts the atlas to at most size bytes by WireSize.
 func (a *Atlas) Excerpt(size int) *Excerpt {
 	const nameBytes, summaryBytes = 100, 400
+	var files []*snapshot.File
+	var sorting sync.WaitGroup
+	sorting.Go(func() { files = a.byImportance() })
 	e := &Excerpt{
 		Version: Version, SessionID: a.Snapshot.SessionID, Totals: a.totals(), Coverage: a.Snapshot.Coverage,
 		Project:     Project{Name: snapshot.Clip(a.Project.Name, nameBytes), Summary: snapshot.Clip(a.Project.Summary, summaryBytes)},
@@ -98,7 +102,7 @@ func (a *Atlas) Excerpt(size int) *Excerpt {
 
 	// A small repository's edges are all there. Of a large one's, a few say less than its conclusions do.
 	const smallRepository = 60
-	files := a.byImportance()
+	sorting.Wait()
 	if e.Totals.Edges <= smallRepository {
 		room.lend(0.9, func(room *Room) { e.fillEdges(room, a, files) })
 	}
@@ -148,10 +152,19 @@ func (e *Excerpt) fillProject(room *Room, whole *Project) {
 }
 
 func (a *Atlas) byImportance() []*snapshot.File {
-	centrality := a.Snapshot.Centrality()
-	score := func(file *snapshot.File) float64 { return (centrality[file.Index] + 1e-9) * file.Role.Weight() }
-	files := slices.Clone(a.Snapshot.Files)
-	slices.SortFunc(files, func(x, y *snapshot.File) int { return cmp.Or(cmp.Compare(score(y), score(x)), x.Index-y.Index) })
+	type scored struct {
+		score float64
+		index int
+	}
+	order := make([]scored, len(a.Snapshot.Files))
+	for i, centrality := range a.Snapshot.Centrality() {
+		order[i] = scored{(centrality + 1e-9) * a.Snapshot.Files[i].Role.Weight(), i}
+	}
+	slices.SortFunc(order, func(x, y scored) int { return cmp.Or(cmp.Compare(y.score, x.score), x.index-y.index) })
+	files := make([]*snapshot.File, len(order))
+	for i, each := range order {
+		files[i] = a.Snapshot.Files[each.index]
+	}
 	return files
 }
 

@@ -124,9 +124,10 @@ func (d *drawing) packageAt(folder string) *Package {
 
 // namesProject reports whether a name is the project's own, give or take a scope and punctuation.
 func (d *drawing) namesProject(name string) bool {
-	bare := strings.NewReplacer("-", "", "_", "", " ", "")
-	return strings.EqualFold(bare.Replace(path.Base(name)), bare.Replace(path.Base(d.Project.Name)))
+	return strings.EqualFold(bareName.Replace(path.Base(name)), bareName.Replace(path.Base(d.Project.Name)))
 }
+
+var bareName = strings.NewReplacer("-", "", "_", "", " ", "")
 
 // describePackages sums up a repository of several packages, and says what the weightiest depend on.
 func (d *drawing) describePackages() {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 )
 
 const (
@@ -49,7 +50,7 @@ func (s *Snapshot) rank() []float64 {
 			votes[i] = clientVote
 		}
 	}
-	scores, using := walk(votes, s.flows().down), walk(roles, s.flows().up)
+	scores, using := s.walkBothWays(votes, roles)
 	for i, file := range s.Files {
 		if using[i] == 0 {
 			scores[i] = 0
@@ -67,11 +68,20 @@ func (s *Snapshot) CentralityAround(focus []*File) []float64 {
 	for _, file := range focus {
 		start[file.Index] = 1
 	}
-	scores := walk(start, s.flows().down)
-	for i, using := range walk(start, s.flows().up) {
-		scores[i] += using
+	scores, using := s.walkBothWays(start, start)
+	for i := range scores {
+		scores[i] += using[i]
 	}
 	return normalised(scores)
+}
+
+func (s *Snapshot) walkBothWays(startDown, startUp []float64) (down, up []float64) {
+	flows := s.flows()
+	var walking sync.WaitGroup
+	walking.Go(func() { up = walk(startUp, flows.up) })
+	down = walk(startDown, flows.down)
+	walking.Wait()
+	return down, up
 }
 
 func normalised(scores []float64) []float64 {

@@ -89,7 +89,7 @@ func (g *Graph) addUses(s *Snapshot, file *File) {
 		}
 	}
 	for i, target := range file.Targets {
-		if target.Path == "" || best[i] == 0 {
+		if target.Path == "" || target.Path == file.Path || best[i] == 0 {
 			continue
 		}
 		owner, declaration := s.Declaration(target)
