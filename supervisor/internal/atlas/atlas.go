@@ -67,7 +67,8 @@ type drawing struct {
 	weight      []float64
 	totalWeight float64
 	// needs lists what each product file depends on in the product.
-	needs [][]need
+	needs   [][]need
+	imports []innerImport
 	// owner is the index in Packages of each product file's package, or -1.
 	owner []int
 }
@@ -87,6 +88,7 @@ func draw(snap *snapshot.Snapshot, found *facts) *Atlas {
 		},
 	}}
 	d.findProduct()
+	d.findImports()
 	d.findPackages()
 
 	d.identity()

@@ -18,7 +18,8 @@ var cyclesAreOrdinary = []string{".rs", ".java"}
 
 func (d *drawing) cycles() {
 	files, packages := make([][]step, len(d.Snapshot.Files)), make([][]step, len(d.Packages))
-	for edge, to := range d.imports() {
+	for _, imported := range d.imports {
+		edge, to := imported.edge, imported.to
 		if edge.Link.TypeOnly || edge.Link.Deferred || edge.From == to || slices.Contains(cyclesAreOrdinary, path.Ext(edge.From.Path)) {
 			continue
 		}

@@ -2,7 +2,6 @@ package atlas
 
 import (
 	"cmp"
-	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -64,21 +63,24 @@ func (d *drawing) findPackages() {
 	}
 }
 
-// imports yields each import within the product, with a file that it leads to.
-func (d *drawing) imports() iter.Seq2[snapshot.Edge, *snapshot.File] {
+// An innerImport is an import within the product, with a file that it leads to.
+type innerImport struct {
+	edge snapshot.Edge
+	to   *snapshot.File
+}
+
+func (d *drawing) findImports() {
 	packages := d.Snapshot.Graph().Packages
-	return func(yield func(snapshot.Edge, *snapshot.File) bool) {
-		for edge := range d.Snapshot.Edges() {
-			if !d.product[edge.From.Index] || edge.Relation != snapshot.RelationImports {
-				continue
-			}
-			to := d.Snapshot.File(edge.Link.Target)
-			if files := packages[edge.Link.Target]; to == nil && files != nil {
-				to = files[max(slices.IndexFunc(files, func(f *snapshot.File) bool { return d.product[f.Index] }), 0)]
-			}
-			if to != nil && d.product[to.Index] && !yield(edge, to) {
-				return
-			}
+	for edge := range d.Snapshot.Edges() {
+		if !d.product[edge.From.Index] || edge.Relation != snapshot.RelationImports {
+			continue
+		}
+		to := d.Snapshot.File(edge.Link.Target)
+		if files := packages[edge.Link.Target]; to == nil && files != nil {
+			to = files[max(slices.IndexFunc(files, func(f *snapshot.File) bool { return d.product[f.Index] }), 0)]
+		}
+		if to != nil && d.product[to.Index] {
+			d.imports = append(d.imports, innerImport{edge, to})
 		}
 	}
 }
@@ -93,7 +95,8 @@ type tie struct {
 func (d *drawing) ties(group []int) []*tie {
 	var all []*tie
 	byEnds := map[[2]int]*tie{}
-	for edge, to := range d.imports() {
+	for _, imported := range d.imports {
+		edge, to := imported.edge, imported.to
 		ends := [2]int{group[edge.From.Index], group[to.Index]}
 		if ends[0] == ends[1] || ends[0] < 0 || ends[1] < 0 {
 			continue

@@ -1,6 +1,8 @@
 package link
 
 import (
+	"sync"
+
 	"repoatlas/plugins/ast/internal/facts"
 )
 
@@ -35,7 +37,30 @@ type tables struct {
 const maxVariants = 16
 
 func newTables(listing *listing, sources []*file) *tables {
-	t := &tables{byPath: listing.byPath, units: map[unitName]site{}, variants: map[site][]site{}, declared: map[string]bool{}}
+	var names, unitMembers int
+	for _, f := range sources {
+		if names += f.Facts.Reported; f.unit != "" {
+			unitMembers += f.Facts.Reported
+		}
+	}
+	// Many declarations share a name or are members, so half their number is room enough.
+	t := &tables{
+		byPath: listing.byPath, units: make(map[unitName]site, unitMembers/2), variants: map[site][]site{},
+		declared: make(map[string]bool, names/2),
+	}
+	var declaring sync.WaitGroup
+	declaring.Go(func() { t.addDeclared(sources) })
+	for _, f := range sources {
+		if f.unit != "" {
+			t.addToUnit(f)
+		}
+	}
+	declaring.Wait()
+	t.attached = t.findAttached(sources)
+	return t
+}
+
+func (t *tables) addDeclared(sources []*file) {
 	for _, f := range sources {
 		for i := range f.Facts.Reported {
 			if d := &f.Facts.Declarations[i]; d.Container != "" {
@@ -44,12 +69,7 @@ func newTables(listing *listing, sources []*file) *tables {
 				t.declared[d.Name] = false
 			}
 		}
-		if f.unit != "" {
-			t.addToUnit(f)
-		}
 	}
-	t.attached = t.findAttached(sources)
-	return t
 }
 
 func (t *tables) addToUnit(f *file) {
