@@ -90,7 +90,8 @@ func sandboxed(command atlas.Command, workspace string) []string {
 	case "./gradlew", "gradle":
 		args = append(args, "--offline", "--no-daemon")
 	case "pytest", "python":
-		tool = pythonTool(workspace, folder, tool)
+		program := pythonTool(workspace, folder, tool)
+		tool, args = program[0], append(program[1:], args...)
 	}
 	switch {
 	case folder == ".":
@@ -109,19 +110,23 @@ func sandboxed(command atlas.Command, workspace string) []string {
 }
 
 // pythonTool prefers a virtual environment's own program. It looks at names, and opens no file.
-func pythonTool(workspace, folder, tool string) string {
+func pythonTool(workspace, folder, tool string) []string {
 	if root, err := os.OpenRoot(workspace); err == nil {
 		defer root.Close()
 		for _, environment := range []string{path.Join(folder, ".venv"), ".venv", path.Join(folder, "venv"), "venv"} {
-			if _, err := root.Lstat(path.Join(environment, "bin", tool)); err == nil {
-				return path.Join(environment, "bin", tool)
+			// An environment that inherits the system's packages has no script for them.
+			for _, argv := range [][]string{{tool}, {"python", "-m", tool}} {
+				argv[0] = path.Join(environment, "bin", argv[0])
+				if _, err := root.Lstat(argv[0]); err == nil {
+					return argv
+				}
 			}
 		}
 	}
 	if tool == "python" {
-		return "python3"
+		return []string{"python3"}
 	}
-	return tool
+	return []string{tool}
 }
 
 // YAML is a configuration that loads as it is, with the host's entry in a comment.

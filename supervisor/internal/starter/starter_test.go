@@ -10,7 +10,7 @@ import (
 )
 
 func TestSuggestionsLoadAsTheyAre(t *testing.T) {
-	workspace := plugintest.Folder(t, map[string]string{"api/.venv/bin/pytest": ""})
+	workspace := plugintest.Folder(t, map[string]string{"api/.venv/bin/pytest": "", "lib/.venv/bin/python": ""})
 	for _, c := range []struct{ folder, command, want string }{
 		{".", "go test ./...", "go-test: go test ./..."},
 		{"svc/Api", "go test ./...", "svc-api-go-test: go -C svc/Api test ./..."},
@@ -20,6 +20,7 @@ func TestSuggestionsLoadAsTheyAre(t *testing.T) {
 		{".", "./mvnw test", "mvnw-test: mvn test --offline"},
 		{".", "pytest", "pytest: pytest"},
 		{"api", "uv run pytest", "api-pytest: api/.venv/bin/pytest api"},
+		{"lib", "pytest", "lib-pytest: lib/.venv/bin/python -m pytest lib"},
 		{".", "python manage.py test", "python-test: python3 manage.py test"},
 		{"--script-shell=x", "npm test", ""},
 		{"a\n    - id: x", "npm test", ""},
