@@ -212,8 +212,12 @@ func (a *app) printChange(result *lifecycle.Result) error {
 	}{OK: result.Refusal == nil, Result: result}
 	status := error(nil)
 	if refused := result.Refusal; refused != nil {
+		reason := refused.Reason
+		if refused.Code == gate.CodeDeclined {
+			reason = "you did not approve, so the change stops here and your checkout is as it was"
+		}
+		fmt.Fprintln(os.Stderr, "repoatlas:", safetext.Block(reason))
 		// The remedies speak of further calls, and this session is about to end.
-		fmt.Fprintln(os.Stderr, "repoatlas:", safetext.Block(refused.Reason))
 		if refused.Code != gate.CodeDeclined && !strings.HasPrefix(refused.Code, "verification-") {
 			fmt.Fprintln(os.Stderr, "Remedy:", safetext.Block(refused.Remedy))
 		}

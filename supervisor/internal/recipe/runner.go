@@ -118,9 +118,9 @@ func (r *Runner) choose(request Request) (config.Recipe, error) {
 	actions, readOnly := r.config.ControlledActions, request.ReadOnly || request.Worktree != ""
 	if !actions.Enabled {
 		return config.Recipe{}, refusal.BadInput("recipes-disabled", "recipes are not enabled",
-			"the person sets controlledActions.enabled and a recipe in the configuration; `repoatlas init` suggests some")
+			"the operator's configuration needs controlledActions.enabled and a recipe; `repoatlas init` suggests some")
 	}
-	remedy := "the person adds a suitable recipe to the configuration; `repoatlas init` suggests some"
+	remedy := "the operator's configuration needs a suitable recipe; `repoatlas init` suggests some"
 	if ids := r.IDs(readOnly); len(ids) > 0 {
 		remedy = "choose one of: " + strings.Join(ids, ", ")
 	}
