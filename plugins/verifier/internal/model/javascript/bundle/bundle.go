@@ -172,7 +172,7 @@ func (f *subject) describe(sourceMap []byte, function string) (*modelv1.Context,
 			}
 		}
 	}
-	if list := f.parameters(); list != nil {
+	if list := parametersOf(f.literal); list != nil {
 		context.ParametersKnown = true
 		for _, binding := range list.List {
 			context.Parameters = append(context.Parameters, &modelv1.Parameter{Name: origins.name(binding.Target), Optional: binding.Initializer != nil})

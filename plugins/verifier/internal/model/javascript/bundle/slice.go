@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/dop251/goja/ast"
-	"github.com/dop251/goja/token"
 )
 
 // A slice is the part of a script that decides what one function does: what it refers to, and the
@@ -108,24 +107,29 @@ func plainName(name string) string { return name[strings.LastIndexAny(name, ":."
 
 // meddlers lists the units not yet kept whose loading may lead to a change in something needed.
 func (c *slice) meddlers() (found []*unit) {
-	seen := map[*unit]bool{}
-	var suspect func(*unit)
-	suspect = func(u *unit) {
-		if seen[u] || u.marker != "" {
+	type visit struct {
+		*unit
+		sprung bool // it uses something that can run code without a call
+	}
+	seen := map[visit]bool{}
+	var suspect func(*unit, bool)
+	suspect = func(u *unit, sprung bool) {
+		if seen[visit{u, sprung}] || u.marker != "" {
 			return
 		}
-		seen[u] = true
-		if u.acts && !c.kept[u] && !c.isOutsideImport(u) {
+		seen[visit{u, sprung}] = true
+		acts := u.acts || sprung && u.probes
+		if acts && !c.kept[u] && !c.isOutsideImport(u) {
 			found = append(found, u)
 		}
 		names := slices.Clone(u.declares)
-		if u.acts && u.module != nil {
+		if acts && u.module != nil {
 			names = append(names, u.module.name)
 		}
 		for _, name := range names {
 			for _, user := range c.users[name] {
 				if name != u.module.wholeExports() {
-					suspect(user)
+					suspect(user, sprung || u.springs)
 				}
 			}
 		}
@@ -134,7 +138,7 @@ func (c *slice) meddlers() (found []*unit) {
 		least := c.disturbedBy(name, 0)
 		for _, u := range c.users[name] {
 			if u.uses[name] >= least {
-				suspect(u)
+				suspect(u, false)
 			}
 		}
 	}
@@ -168,14 +172,15 @@ func (c *slice) disturbedBy(name string, depth int) access {
 		return never // any use of it stops the run
 	case declarers[0].file == "" || c.wrappers[name] != nil || c.aliases[name] != nil:
 		return writes
-	case depth > maxChain || slices.ContainsFunc(c.users[name], func(u *unit) bool { return u.uses[name] == writes }):
+	case depth > maxChain:
 		return reads
 	}
 	least := writes
 	for _, u := range declarers {
 		least = min(least, c.valueDisturbedBy(u, u.value, name, depth))
 	}
-	return least
+	// Once it may have been changed it may hold anything, which a mere read can hand on.
+	return accessIf(!slices.ContainsFunc(c.users[name], func(u *unit) bool { return u.uses[name] >= least }), least)
 }
 
 func (c *slice) valueDisturbedBy(u *unit, value ast.Node, name string, depth int) access {
@@ -189,16 +194,27 @@ func (c *slice) valueDisturbedBy(u *unit, value ast.Node, name string, depth int
 				return c.disturbedBy(w.export(plainName(name)), depth+1)
 			}
 		}
-	case *ast.NumberLiteral, *ast.StringLiteral, *ast.BooleanLiteral, *ast.NullLiteral, *ast.RegExpLiteral, *ast.UnaryExpression,
-		*ast.FunctionLiteral, *ast.ArrowFunctionLiteral:
+	case *ast.NumberLiteral, *ast.StringLiteral, *ast.BooleanLiteral, *ast.NullLiteral, *ast.UnaryExpression:
+		return writes
+	case *ast.RegExpLiteral:
+		if strings.ContainsAny(value.Flags, "gy") { // it keeps its place
+			return exposes
+		}
+		return writes
+	case *ast.FunctionLiteral, *ast.ArrowFunctionLiteral:
+		if name == "" { // a method may change its owner
+			return accessIf(!mentionsThis(value), writes)
+		}
+		if c.inspected[name] {
+			return exposes
+		}
 		return writes
 	case *ast.Identifier:
 		return c.disturbedBy(u.qualify(nameOf(value)), depth+1)
 	case *ast.TemplateLiteral:
 		return accessIf(value.Tag == nil, writes)
 	case *ast.BinaryExpression:
-		logical := value.Operator == token.LOGICAL_AND || value.Operator == token.LOGICAL_OR || value.Operator == token.COALESCE
-		return accessIf(!logical || settled(value.Left, value.Right), writes)
+		return accessIf(!isLogical(value) || settled(value.Left, value.Right), writes)
 	case *ast.DotExpression:
 		root := value.Left
 		for object, _ := member(root); object != nil; object, _ = member(root) {
@@ -210,7 +226,7 @@ func (c *slice) valueDisturbedBy(u *unit, value ast.Node, name string, depth int
 		return accessIf(nameOf(object) == "Math" || nameOf(object) == "Object" && method == "freeze" && len(value.ArgumentList) == 1 &&
 			c.valueDisturbedBy(u, value.ArgumentList[0], "", depth) >= exposes, writes)
 	case *ast.ClassLiteral:
-		return accessIf(!slices.ContainsFunc(value.Body, holdsState), writes)
+		return accessIf(!slices.ContainsFunc(value.Body, holdsState), exposes)
 	case *ast.ArrayLiteral:
 		return accessIf(settled(value.Value...), exposes)
 	case *ast.ObjectLiteral:

@@ -121,8 +121,8 @@ func (s *script) missing(entry, function string) error {
 		"name a function that is declared or exported there; `default` is the default export, and OWNER.METHOD a static method")
 }
 
-func (f *subject) parameters() *ast.ParameterList {
-	switch literal := f.literal.(type) {
+func parametersOf(function ast.Node) *ast.ParameterList {
+	switch literal := function.(type) {
 	case *ast.FunctionLiteral:
 		return literal.ParameterList
 	case *ast.ArrowFunctionLiteral:

@@ -23,6 +23,8 @@ type unit struct {
 	value    ast.Expression // of the one name declared, if that is plain to see
 	uses     map[string]access
 	acts     bool     // loading it runs code
+	springs  bool     // it holds code that can run without a call, such as a getter
+	probes   bool     // loading it may set such code off
 	atLoad   []string // names that loading it reads
 	marker   string
 }
@@ -50,6 +52,7 @@ type script struct {
 	wrappers  map[string]*wrapper // by the name of the loader
 	aliases   map[string]*wrapper // variables that hold a module's exports
 	outside   map[string]string   // loaders of what was not linked, with the specifier
+	inspected map[string]bool     // names whose properties or instances are used
 }
 
 func newScript(code string) (*script, error) {
@@ -58,7 +61,7 @@ func newScript(code string) (*script, error) {
 		return nil, language.Refuse("syntax", "is among code that the model's engine cannot parse (%v)", err)
 	}
 	s := &script{
-		text: text, declarers: map[string][]*unit{},
+		text: text, declarers: map[string][]*unit{}, inspected: map[string]bool{},
 		wrappers: map[string]*wrapper{}, aliases: map[string]*wrapper{}, outside: map[string]string{},
 	}
 	s.top = s.split(block, nil)

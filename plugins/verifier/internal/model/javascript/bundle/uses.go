@@ -32,7 +32,9 @@ var (
 	})
 	readingMethods = setOf(`at concat entries filter find findIndex flat flatMap get has hasOwnProperty includes indexOf join keys
 		lastIndexOf map slice some every values`)
-	mutators = setOf(`assign defineProperty defineProperties setPrototypeOf set deleteProperty`)
+	// readingCalls leave their arguments as they are.
+	readingCalls = setOf(`entries hasOwn isArray keys match matchAll replace replaceAll search split stringify values`)
+	mutators     = setOf(`assign defineProperty defineProperties setPrototypeOf set deleteProperty`)
 )
 
 func (u *unit) use(name string, level access) { u.uses[name] = max(u.uses[name], level) }
@@ -56,6 +58,7 @@ func (s *script) analyse(u *unit) {
 	walk(root, func(node ast.Node, around ancestors) {
 		deferred := around.deferred()
 		u.acts = u.acts || !deferred && runsCode(node)
+		s.noteIndirect(u, node, around)
 		if _, name := member(node); name != "" {
 			u.use("."+name, reads)
 		}
@@ -101,14 +104,9 @@ func (s *script) noteName(u *unit, name string, node ast.Node, around ancestors)
 	if slices.Contains(u.declares, qualified) && !around.deferred() && isBeingDeclared(node, around) {
 		return
 	}
-	level, lastName := accessAt(node, around)
-	u.use(qualified, level)
-	if !around.deferred() && (u.module == nil || name != u.module.exports && name != u.module.module) {
+	u.use(qualified, accessAt(node, around))
+	if !around.deferred() && !namesOwnClass(name, around) && (u.module == nil || name != u.module.exports && name != u.module.module) {
 		u.atLoad = append(u.atLoad, qualified)
-	}
-	if level == writes && builtins()[qualified] && s.declarers[qualified] == nil {
-		u.use("."+lastName, writes)
-		u.use(lastName, writes) // globalThis.Map = …
 	}
 }
 
@@ -123,8 +121,8 @@ func isBeingDeclared(node ast.Node, around ancestors) bool {
 }
 
 // accessAt climbs from a name through its members, and sees what is done with the last.
-func accessAt(node ast.Node, around ancestors) (level access, lastName string) {
-	depth := 0
+func accessAt(node ast.Node, around ancestors) access {
+	depth, lastName := 0, ""
 	for ; len(around) > 0; around = around[:len(around)-1] {
 		object, name := member(around.parent())
 		switch around.parent().(type) {
@@ -140,28 +138,40 @@ func accessAt(node ast.Node, around ancestors) (level access, lastName string) {
 	return accessBy(nil, node, depth, lastName)
 }
 
-func accessBy(around ancestors, node ast.Node, depth int, lastName string) (access, string) {
+func accessBy(around ancestors, node ast.Node, depth int, lastName string) access {
 	if isAssigned(node, around) {
-		return writes, lastName
+		return writes
 	}
 	switch parent := around.parent().(type) {
 	case *ast.CallExpression:
-		object, method := member(parent.Callee)
+		_, method := member(parent.Callee)
 		switch {
-		case parent.Callee == node && depth == 1 && !readingMethods[lastName]:
-			return exposes, lastName
-		case parent.Callee == node:
-			return reads, lastName
-		case parent.ArgumentList[0] == node && mutators[method] && (nameOf(object) == "Object" || nameOf(object) == "Reflect"):
-			return writes, stringOf(parent.ArgumentList[min(1, len(parent.ArgumentList)-1)])
+		case parent.Callee == node && depth == 1 && (!readingMethods[lastName] || handsOnReceiver(parent)):
+			return exposes
+		case parent.Callee == node, readingCalls[method]:
+			return reads
+		case parent.ArgumentList[0] == node && isMutator(parent):
+			return writes
 		}
-	case *ast.ForOfStatement, *ast.ForInStatement, *ast.SpreadElement, *ast.UnaryExpression:
-		return reads, lastName
+	case *ast.NewExpression:
+		if parent.Callee == node {
+			return reads
+		}
+	case *ast.BinaryExpression:
+		if !isLogical(parent) {
+			return reads
+		}
+	case *ast.ForOfStatement, *ast.ForInStatement, *ast.SpreadElement, *ast.UnaryExpression, *ast.ClassLiteral:
+		return reads
 	}
-	if depth > 0 {
-		return reads, lastName
+	if depth > 0 && lastName != "prototype" && lastName != "buffer" {
+		return reads
 	}
-	return exposes, lastName
+	return exposes
+}
+
+func isLogical(node *ast.BinaryExpression) bool {
+	return node.Operator == token.LOGICAL_AND || node.Operator == token.LOGICAL_OR || node.Operator == token.COALESCE
 }
 
 func isAssigned(node ast.Node, around ancestors) bool {
@@ -209,8 +219,7 @@ func (s *script) exportsIn(u *unit, node ast.Node, around ancestors) *wrapper {
 func (s *script) noteExportsUse(u *unit, w *wrapper, node ast.Node, around ancestors) {
 	u.use(w.export(""), reads)
 	if object, name := member(around.parent()); object == node && name != "" && name != "default" {
-		level, _ := accessAt(around.parent(), around[:len(around)-1])
-		u.use(w.export(name), level)
+		u.use(w.export(name), accessAt(around.parent(), around[:len(around)-1]))
 		return
 	}
 	if names := destructured(node, around); names != nil {
@@ -219,7 +228,7 @@ func (s *script) noteExportsUse(u *unit, w *wrapper, node ast.Node, around ances
 		}
 		return
 	}
-	level, _ := accessAt(node, around)
+	level := accessAt(node, around)
 	u.useExports(w, level)
 	if _, isThis := node.(*ast.ThisExpression); w == u.module && !isThis || level == writes {
 		u.use(w.export(""), writes)

@@ -15,8 +15,9 @@ import (
 
 // guards names the built-ins to replace or add.
 type guards struct {
-	math, locale, host []string
-	date, eval, radix  bool
+	math, locale, host                        []string
+	sorts                                     []string
+	date, eval, radix, stackTrace, reflection bool
 }
 
 // allGuards lists what the standard lets engines approximate, or leaves to the host.
@@ -25,7 +26,8 @@ func allGuards() guards {
 		math:   strings.Fields("acos acosh asin asinh atan atan2 atanh cbrt cos cosh exp expm1 hypot log log10 log1p log2 pow sin sinh tan tanh"),
 		locale: strings.Fields("localeCompare toLocaleLowerCase toLocaleUpperCase toLocaleString"),
 		host:   slices.Clone(bundle.HostGlobals),
-		date:   true, eval: true, radix: true,
+		sorts:  []string{"sort", "toSorted"},
+		date:   true, eval: true, radix: true, stackTrace: true, reflection: true,
 	}
 }
 
@@ -33,7 +35,7 @@ func guardsNamedIn(code string) guards {
 	all := allGuards()
 	unnamed := func(name string) bool { return !strings.Contains(code, name) }
 	named := guards{locale: slices.DeleteFunc(all.locale, unnamed), host: slices.DeleteFunc(all.host, unnamed), date: !unnamed("Date"), eval: !unnamed("eval")}
-	named.radix = !unnamed("toString(")
+	named.radix, named.stackTrace, named.sorts = !unnamed("toString("), !unnamed("captureStackTrace"), slices.DeleteFunc(all.sorts, unnamed)
 	if !unnamed("Math") {
 		named.math = slices.DeleteFunc(all.math, unnamed)
 	}
@@ -81,6 +83,17 @@ func (r *Realm) guard(wanted guards) {
 	if wanted.radix {
 		r.guardRadix()
 	}
+	for _, name := range wanted.sorts {
+		r.mendSort(r.prototypeOf("Array"), name)
+		r.mendSort(r.prototypeOf("Uint8Array").Prototype(), name)
+	}
+	if wanted.stackTrace { // stack traces are not compared
+		ignore := r.vm.ToValue(func(goja.FunctionCall) goja.Value { return goja.Undefined() })
+		_ = global.Get("Error").(*goja.Object).DefineDataProperty("captureStackTrace", ignore, goja.FLAG_TRUE, goja.FLAG_TRUE, goja.FLAG_FALSE)
+	}
+	if wanted.reflection {
+		r.guardReflection()
+	}
 	if wanted.eval {
 		_ = global.Set("eval", r.refusing(language.Refuse("eval", "calls eval, whose code cannot be pinned")))
 	}
@@ -89,7 +102,7 @@ func (r *Realm) guard(wanted guards) {
 // guardRadix lets only safe integers be written in another base: engines choose other digits for the rest.
 func (r *Realm) guardRadix() {
 	prototype := r.prototypeOf("Number")
-	original := prototype.Get("toString").Export().(func(goja.FunctionCall) goja.Value)
+	original := native(prototype.Get("toString"))
 	_ = prototype.Set("toString", func(call goja.FunctionCall) goja.Value {
 		text := original(call)
 		if radix := call.Argument(0); !goja.IsUndefined(radix) && radix.ToInteger() != 10 {

@@ -63,7 +63,7 @@ func (t *Template) Body() (body string, err error) {
 	if err != nil {
 		return "", err
 	}
-	r, err := t.load(plain, true)
+	r, err := t.load(plain, false)
 	if err != nil {
 		return "", err
 	}
