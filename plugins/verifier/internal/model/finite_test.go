@@ -1,13 +1,18 @@
 package model_test
 
 import (
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/dop251/goja"
 
+	"repoatlas/contracts/capability"
 	"repoatlas/contracts/gen/modelv1"
+	"repoatlas/shared/plugintest"
 )
 
 func (p *plugin) compare(before, after files, domains ...string) *modelv1.VerifyResponse {
@@ -161,13 +166,17 @@ func TestRunawayCodeIsStopped(t *testing.T) {
 	}
 }
 
-// BenchmarkAgainstBareGoja reports the whole check's time over that of a loop that only makes a
+// BenchmarkAgainstBareGoja reports the whole command's wall time over that of a loop that only makes a
 // realm for each input and side, and calls the function. Use -benchtime 1x on an idle machine.
 func BenchmarkAgainstBareGoja(b *testing.B) {
 	sides := []string{
 		"function f(x, hi) { if (x < 0) return 0; return x > hi ? hi : x }",
 		"function f(x, hi) { return Math.max(0, Math.min(x, hi)) }",
 	}
+	plugintest.Build(b, capability.Verifier, capability.Reader, capability.GitLifecycle)
+	bin := plugintest.BuildBinary(b, "repoatlas", "supervisor/cmd/repoatlas")
+	root := plugintest.Repository(b, files{"f.ts": "export " + sides[0]})
+	plugintest.Write(b, root, files{"f.ts": "export " + sides[1]})
 	var bare, whole time.Duration
 	for b.Loop() {
 		began := time.Now()
@@ -184,11 +193,15 @@ func BenchmarkAgainstBareGoja(b *testing.B) {
 		}
 		bare += time.Since(began)
 
-		p := start(b)
+		prove := exec.CommandContext(b.Context(), filepath.Join(bin, "repoatlas"), "prove", "f.ts#f", "-d", "x=-128..127", "-d", "hi=0..255")
+		prove.Dir, prove.Env = root, append(os.Environ(), "XDG_STATE_HOME="+b.TempDir())
 		began = time.Now()
-		expect(b, "clamp", p.compare(files{"f.ts": "export " + sides[0]}, files{"f.ts": "export " + sides[1]}, "x=-128..127", "hi=0..255"), "pass")
+		if output, err := prove.CombinedOutput(); err != nil {
+			b.Fatalf("%v: %s", err, output)
+		}
 		whole += time.Since(began)
 	}
 	b.ReportMetric(whole.Seconds()/bare.Seconds(), "x-bare")
+	b.ReportMetric(whole.Seconds()/float64(b.N), "prove-s")
 	b.ReportMetric(bare.Seconds()/float64(b.N), "bare-s")
 }
