@@ -54,13 +54,17 @@ type Ledger struct {
 // At returns the ledger in a file.
 func At(path string) *Ledger { return &Ledger{path: path} }
 
-// For returns a workspace's ledger, in the user's state folder.
+// For returns the ledger of a workspace's repository, in the user's state folder.
 func For(workspace string) *Ledger {
+	owner := workspace
+	if repository, err := gitlocate.Find(workspace); err == nil {
+		owner = repository.CommonDir
+	}
 	state := os.Getenv("XDG_STATE_HOME")
 	if !filepath.IsAbs(state) {
 		state = filepath.Join(os.Getenv("HOME"), ".local", "state")
 	}
-	l := At(filepath.Join(state, "repoatlas", fmt.Sprintf("ledger-%.24s.sqlite", Digest([]byte(workspace)))))
+	l := At(filepath.Join(state, "repoatlas", fmt.Sprintf("ledger-%.24s.sqlite", Digest([]byte(owner)))))
 	if !filepath.IsAbs(state) || gitlocate.Within(workspace, resolved(l.path)) {
 		l.err = refusal.BadInput("ledger-unavailable", "there is no state folder outside the workspace for the research ledger",
 			"set XDG_STATE_HOME to a writable folder outside the repository")

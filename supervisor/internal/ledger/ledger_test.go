@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"repoatlas/shared/plugintest"
 	"repoatlas/shared/refusal"
 	"repoatlas/supervisor/internal/ledger"
 )
@@ -180,6 +181,17 @@ func TestOnlyAWriteCreatesTheFile(t *testing.T) {
 	if err := ledger.For(inside).CreateTask(t.Context(), "task", "", []byte("first")); err == nil {
 		t.Error("a ledger was made inside the workspace")
 	}
+}
+
+func TestARepositoryHasOneLedger(t *testing.T) {
+	root := plugintest.Repository(t, map[string]string{"sub/a": ""})
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	whole, part := ledger.For(root), ledger.For(filepath.Join(root, "sub"))
+	defer whole.Close()
+	defer part.Close()
+	must(t, part.CreateTask(t.Context(), "task", "", []byte("first")))
+	_, err := whole.Task(t.Context(), "task")
+	must(t, err)
 }
 
 func TestAnEntryNeedsTheCurrentRevision(t *testing.T) {

@@ -2,11 +2,13 @@ package research
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
 	"repoatlas/contracts/gen/modelv1"
+	"repoatlas/shared/refusal"
 )
 
 const (
@@ -133,8 +135,12 @@ func (s Side) summary() SideSummary {
 }
 
 func (c *call) deriveBoth(contract Contract) (sides Context, err error) {
-	if sides.Candidate, err = c.derive(contract.Path, contract.Function, contract.Tree, "in "+contract.Candidate.String()); err == nil {
-		sides.Base, err = c.derive(contract.Path, contract.Function, contract.BaseRevision, fmt.Sprintf("in the base (%.12s)", contract.BaseRevision))
+	if sides.Candidate, err = c.derive(contract.Path, contract.Function, contract.Tree, "in "+contract.Candidate.String()); err != nil {
+		return sides, err
+	}
+	sides.Base, err = c.derive(contract.Path, contract.Function, contract.BaseRevision, fmt.Sprintf("in the base (%.12s)", contract.BaseRevision))
+	if refused, ok := errors.AsType[*refusal.Error](err); ok && (refused.Code == "function-missing" || refused.Code == "file-missing") {
+		refused.Remedy = "it is new, moved or renamed, so there is nothing to compare it with; name a function that both versions have, or another base"
 	}
 	return sides, err
 }

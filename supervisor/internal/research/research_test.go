@@ -33,6 +33,14 @@ func proved(t *testing.T, proposalID string) (w *world, added request, receipt r
 	return w, added, receipt
 }
 
+func TestATaskStaysInItsWorkspace(t *testing.T) {
+	w, _, _ := proved(t, "")
+	w.Workspace = "another folder"
+	if _, err := w.Do(t.Context(), request{Action: "research-get"}); err == nil || !strings.Contains(err.Error(), "another folder or worktree") {
+		t.Errorf("another workspace read the task: %v", err)
+	}
+}
+
 func (w *world) expectReceipt(made research.Reply, want projection.Validity) {
 	w.Helper()
 	read := w.do(request{Action: "research-verification", ReceiptID: made.ID})

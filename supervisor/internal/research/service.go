@@ -25,7 +25,9 @@ import (
 // Options are the parts of a session that research needs.
 type Options struct {
 	Ledger *ledger.Ledger
-	Files  Files
+	// Workspace tells this session's tasks from those of the repository's other folders and worktrees.
+	Workspace string
+	Files     Files
 	// StartWorker starts the executable at VerifierPath under the model grant.
 	StartWorker  func(context.Context) (Worker, error)
 	VerifierPath string

@@ -20,6 +20,8 @@ const (
 type entry struct {
 	Operation string `json:"operation"`
 	At        string `json:"at"`
+	// Workspace is the hash of the folder that the task's paths start from.
+	Workspace string `json:"workspace,omitempty"`
 	// Candidate starts a new task revision.
 	Candidate *Candidate `json:"candidate,omitempty"`
 	// Pins are workspace files whose change moves the candidate.
@@ -67,7 +69,7 @@ func claimOf(property string, scope PropertyScope) string { return digestOf([]an
 
 // A task is its journal, folded, beside the candidate as it is now.
 type task struct {
-	id               string
+	id, workspace    string
 	revision         int // of the candidate, as acknowledged
 	researchRevision int
 	receipts         int
@@ -88,6 +90,7 @@ type task struct {
 
 func (t *task) apply(e entry) {
 	t.researchRevision++
+	t.workspace = cmp.Or(t.workspace, e.Workspace)
 	if e.Candidate != nil {
 		t.revision, t.candidate, t.moved = t.revision+1, *e.Candidate, false
 	}
@@ -126,6 +129,9 @@ func (c *call) task(id string) (*task, error) {
 		return nil, blocked("research-corrupt", "start a new task", "the journal of %s was altered, so it shows nothing", id)
 	case err != nil:
 		return nil, err
+	case t.workspace != digestOf(c.Workspace):
+		return nil, badInput("research-unknown", "use the workspace that the task was made in, or prove the function again here",
+			"%s belongs to another folder or worktree of this repository", id)
 	}
 	// A proposal's tree never changes, so only the workspace can move.
 	if t.now, t.unproven = c.repin(workspace, t.pins); t.unproven == nil {

@@ -21,7 +21,7 @@ func (c *call) initialize(request Request) (Reply, error) {
 		candidate = Candidate{ProposalID: proposal.ProposalID, Tree: proposal.Tree}
 	}
 	t := &task{id: ident.New("research"), pins: Pins{}}
-	first := entry{Operation: "initialize", At: c.timestamp(), Candidate: &candidate}
+	first := entry{Operation: "initialize", At: c.timestamp(), Workspace: digestOf(c.Workspace), Candidate: &candidate}
 	if err := c.Ledger.CreateTask(c.ctx, t.id, candidate.ProposalID, encode(first)); err != nil {
 		return Reply{}, err
 	}
