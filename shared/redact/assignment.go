@@ -10,6 +10,8 @@ type literal struct {
 	// rest is what the value goes on with, if it is longer than was looked at.
 	rest        *class
 	needsQuotes bool
+	// listed is set for an element of a list, which others may follow.
+	listed bool
 }
 
 var (
@@ -35,6 +37,12 @@ func (s *scanner) valueOf(n name) (literal, bool) {
 		at = s.skip(closing, closers, 1)
 	} else if !inLine[s.at(at)] {
 		return s.pairedValue(n, at, opening)
+	}
+	if value, found := s.parallel(n); found {
+		return value, true
+	}
+	if s.has(at, "**") && s.syntax != code { // Markdown's **Password**:
+		at += len("**")
 	}
 
 	operator := s.skip(at, blank, maxNameBytes)
@@ -81,6 +89,9 @@ func (s *scanner) afterColon(n name, from, opening int) (literal, bool) {
 	if s.at(from) == '-' && s.has(opening-1, "${") {
 		return s.unquoted(n, from+1)
 	}
+	if s.has(from, "** ") { // Markdown's **Password:**
+		from += len("**")
+	}
 	if value, found := s.typed(n, from); found {
 		return value, true
 	}
@@ -111,6 +122,12 @@ func (s *scanner) assigned(n name, from int) (literal, bool) {
 	if value, found := s.quoted(n, start, certain); found {
 		return value, true
 	}
+	if s.at(start) == '[' {
+		return s.listElement(n, start+1)
+	}
+	if value, found := s.fallback(n, start); found {
+		return value, true
+	}
 	return s.unquoted(n, start)
 }
 
@@ -123,7 +140,7 @@ func (s *scanner) afterSpace(n name, start int) (literal, bool) {
 		atMost = certain
 	case end >= 0:
 		start, atMost = end, likely
-	case s.has(n.Start, "--") || s.syntax == settings:
+	case s.has(n.Start, "--") || s.syntax == settings || s.has(n.Start, "PASSWORD '"):
 		atMost = likely
 	case s.syntax == code && !s.has(n.Start, "PASSWORD") && quote[s.at(start)]:
 		return literal{}, false // Go names an import this way

@@ -14,6 +14,9 @@ func (s *scanner) quoted(n name, start int, atMost strength) (literal, bool) {
 		if s.at(start) == '{' && !quote[s.at(wrapped)] {
 			return literal{}, false
 		}
+		if s.at(wrapped-1) == '(' && !inLine[s.at(wrapped)] {
+			wrapped = s.skip(wrapped, space, maxNameBytes)
+		}
 		value, found := s.quotedAt(n, wrapped, atMost)
 		return value, found && (s.at(start) != '{' || s.at(value.End+1) == '}')
 	}

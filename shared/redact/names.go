@@ -27,7 +27,7 @@ type nameWord struct {
 }
 
 var nameWords = []nameWord{
-	{words: "password passwd passphrase secret apikey", strength: certain},
+	{words: "password passwd passphrase secret apikey 密码 密钥", strength: certain},
 	{words: "token", strength: likely, qualifiers: "access auth api refresh session bearer bot private secret github gitlab gh npm slack vault"},
 	{words: "pass pwd", strength: likely, partOfOthers: true, qualifiers: "db database admin user root mysql redis smtp mail ftp"},
 	{words: "credential creds", strength: likely},
@@ -81,7 +81,11 @@ func (w nameWord) match(s *scanner, start, end int) {
 	if ending == "" || neutralEndings[ending] {
 		n.strength = w.strengthAfter(before)
 	}
-	s.judge(n, value)
+	// A list ends at its first harmless element, so that no text is read again for each name in it.
+	for found && s.judge(n, value) {
+		n.End = s.done
+		value, found = s.following(n, value)
+	}
 }
 
 func (w nameWord) strengthAfter(before string) strength {
@@ -93,7 +97,8 @@ func (w nameWord) strengthAfter(before string) strength {
 	return w.strength
 }
 
-func (s *scanner) judge(n name, v literal) {
+// judge records a value, and returns true, if it is a secret.
+func (s *scanner) judge(n name, v literal) bool {
 	value := s.text[v.Start:v.End]
 	var isSecret bool
 	switch min(n.strength, v.atMost) {
@@ -105,13 +110,14 @@ func (s *scanner) judge(n name, v literal) {
 		isSecret = looksGenerated(value)
 	}
 	if !isSecret || v.needsQuotes && (n.strength != certain || len(value) < 4) {
-		return
+		return false
 	}
 	if v.rest != nil {
 		v.End = s.skipAll(v.End, v.rest)
 	}
 	s.addAhead(n.End, v.Start, v.End)
 	s.findings[len(s.findings)-1].needsQuotes = v.needsQuotes
+	return true
 }
 
 func isWordWithDigit(value []byte) bool {
