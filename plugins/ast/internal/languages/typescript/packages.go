@@ -117,9 +117,11 @@ func (r *resolver) linkedPackages(folder, name string) []*npmPackage {
 	protocol, target, hasProtocol := strings.Cut(version, ":")
 	switch {
 	case !hasProtocol && isRelative(version):
-		return r.packageAt(path.Join(dependant.folder, version))
+		return r.packageAt(path.Join(dependant.folder, version), name)
 	case protocol == "file" || protocol == "link" || protocol == "portal" || protocol == "workspace" && isRelative(target):
-		return r.packageAt(path.Join(dependant.folder, target))
+		if linked := r.packageAt(path.Join(dependant.folder, target), name); linked != nil || protocol != "workspace" {
+			return linked
+		}
 	case protocol == "workspace":
 		if at := strings.LastIndexByte(target, '@'); at > 0 {
 			name = target[:at]
@@ -138,12 +140,16 @@ func (r *resolver) linkedPackages(folder, name string) []*npmPackage {
 	return nil
 }
 
-func (r *resolver) packageAt(folder string) []*npmPackage {
+// packageAt takes a folder that is not built yet, such as lib/dist, for the package of that name around it.
+func (r *resolver) packageAt(folder, name string) []*npmPackage {
 	if p := r.packages[folder]; p != nil {
 		return []*npmPackage{p}
 	}
 	if r.workspace.HasFolder(folder) {
 		return []*npmPackage{{folder: folder}}
+	}
+	if p := r.packageOf(folder); p != nil && p.name == name && !language.Escapes(folder) && path.Ext(folder) == "" {
+		return []*npmPackage{p}
 	}
 	return nil
 }

@@ -94,6 +94,15 @@ func TestWorkspaces(t *testing.T) {
 	}
 }
 
+func TestALinkToAnUnbuiltFolderLeadsToItsSource(t *testing.T) {
+	for _, version := range []string{"link:../orm/dist", "workspace:../orm/dist", "workspace:./orm/dist"} {
+		expectImports(t, "kit/m.ts", lt.Files{
+			"kit/package.json": `{"dependencies": {"orm": "` + version + `", "other": "file:../orm/other"}}`,
+			"orm/package.json": `{"name": "orm", "main": "./index.cjs"}`,
+		}, "orm/src/index.ts orm/src/pg/index.ts", "orm -> orm/src/index.ts", "orm/pg -> orm/src/pg/index.ts", "other -> external other")
+	}
+}
+
 func FuzzManifests(f *testing.F) {
 	for _, seed := range [][2]string{
 		{`{"name": "a", "workspaces": ["**/**/**/{", "["], "exports": {"./*": ["../*", null]}, "imports": {"#*": "#*"}, "main": "."}`, "#a"},
