@@ -36,6 +36,8 @@ func (s *search) byPackage(specifier string) language.Resolution {
 	}
 	dependant, version := s.dependency(s.folder, name)
 	switch {
+	case strings.HasPrefix(version, "workspace:") && s.unlisted != nil:
+		return language.Unresolved("no listed package.json declares the workspace package %s; the members at %s were not analysed", name, s.unlisted[0])
 	case strings.HasPrefix(version, "workspace:"):
 		return language.Unresolved("no listed package.json declares the workspace package %s", name)
 	case dependant == nil && own != nil && own.name == name && s.inPackage(own, subpath).Module.File != "":

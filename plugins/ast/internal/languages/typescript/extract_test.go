@@ -45,6 +45,7 @@ func TestSyntaxThatTheGrammarsLack(t *testing.T) {
 		"variance.ts":   "import 'a'\ninterface V<in A, out B, in out C> {}",
 		"signatures.ts": "import 'a'\ninterface S {\n  (): void\n  // note\n  <T>(t: T): T\n  in2?: string\n  abstract: boolean\n}",
 		"attributes.js": "export { default } from 'a' with { type: 'json' }",
+		"using.ts":      "import 'a'\nfunction f(using: string) { g({ using }, using); using r = open(using as X); this.using = using\n}",
 		"defer.ts":      "import defer * as n from 'a'",
 		"text.tsx":      "import 'a'\nconst a = <a href=\"?a=1&b=2\">this & that</a>",
 		"nul.js":        "import 'a'\nconst s = '\x00'",

@@ -43,6 +43,7 @@ func (r *resolver) loadPackages() {
 		}
 		globs[language.Dir(file)] = append(globs[language.Dir(file)], manifest.Packages...)
 	}
+	r.noteUnlisted(globs)
 	for _, p := range all {
 		for folder := range language.Upwards(p.folder) {
 			rest, _ := language.Below(folder, p.folder)
@@ -54,6 +55,18 @@ func (r *resolver) loadPackages() {
 			}
 		}
 	}
+}
+
+func (r *resolver) noteUnlisted(globs map[string][]string) {
+	for folder, patterns := range globs {
+		for _, pattern := range patterns {
+			fixed, _, _ := strings.Cut(pattern, "/*")
+			if !strings.ContainsAny(fixed, "!*?[{") && !r.workspace.HasFolder(path.Join(folder, fixed)) {
+				r.unlisted = append(r.unlisted, path.Join(folder, pattern))
+			}
+		}
+	}
+	slices.Sort(r.unlisted)
 }
 
 func newPackage(folder string, root jsonValue) *npmPackage {

@@ -20,6 +20,8 @@ type resolver struct {
 	members   map[string]map[string][]*npmPackage // by workspace root and name
 	configs   map[string]*config                  // the one that governs a folder
 	projects  map[string][]*config                // all those in a folder
+	// unlisted holds the patterns of workspace members whose folder the analysis left out.
+	unlisted []string
 }
 
 func newResolver(workspace *language.Workspace) language.Resolver {

@@ -103,6 +103,12 @@ func TestALinkToAnUnbuiltFolderLeadsToItsSource(t *testing.T) {
 	}
 }
 
+func TestAMemberInASkippedFolderIsExplained(t *testing.T) {
+	s := expectImports(t, "m.ts", lt.Files{"package.json": `{"workspaces": ["vendor/*"], "dependencies": {"v": "workspace:*"}}`}, "", "v -> unresolved")
+	lt.Expect(t, []string{s.Links["m.ts"].Imports[0].Reason},
+		"no listed package.json declares the workspace package v; the members at vendor/* were not analysed")
+}
+
 func FuzzManifests(f *testing.F) {
 	for _, seed := range [][2]string{
 		{`{"name": "a", "workspaces": ["**/**/**/{", "["], "exports": {"./*": ["../*", null]}, "imports": {"#*": "#*"}, "main": "."}`, "#a"},

@@ -17,6 +17,7 @@ var (
 	varianceFirst    = regexp.MustCompile(`<\s*((?:in |out )+)[A-Z]`)
 	varianceLater    = regexp.MustCompile(`,\s*((?:in |out )+)[A-Z]`)
 	keywordAsMember  = regexp.MustCompile(`\n[ \t]+(abstract|accessor|in|in[\d_]\w*|instanceof)\??[:(]`)
+	usingAsName      = regexp.MustCompile(`(using)(?: *[^\w\s$]| as | in | instanceof |\n)`)
 	// In an object type, a generic call signature on a new line is read as part of the line before.
 	genericSignature = regexp.MustCompile(`^<\s*(?:const )?[A-Z]\w*(?: extends |,| = |>\(|\s+>\()`)
 )
@@ -30,6 +31,7 @@ func rewriteTypes(text []byte) {
 	rewriteScript(text)
 	syntax.Overwrite(text, exportTypeStar, ' ')
 	syntax.Overwrite(text, keywordAsMember, '_')
+	syntax.Overwrite(text, usingAsName, '_')
 	syntax.Overwrite(text, varianceFirst, ' ')
 	syntax.Overwrite(text, varianceLater, ' ')
 	rewriteImportTypes(text)
