@@ -34,7 +34,7 @@ type Use struct{ Area, Imports int }
 // Label is "src/" for a whole folder, and "src/*" for its own files.
 func (a Area) Label() string {
 	if a.Shallow {
-		return strings.TrimPrefix(a.Folder+"/*", "./")
+		return a.Folder + "/*"
 	}
 	return a.Folder + "/"
 }

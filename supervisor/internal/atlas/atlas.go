@@ -93,7 +93,9 @@ func draw(snap *snapshot.Snapshot, found *facts) *Atlas {
 
 	d.identity()
 	d.stack()
-	d.readingOrder(d.entryPoints())
+	entries := d.entryPoints()
+	d.inferSummary(entries)
+	d.readingOrder(entries)
 	d.commands()
 	d.structure()
 	d.cycles()

@@ -3,6 +3,7 @@ package atlas
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"repoatlas/supervisor/internal/snapshot"
 )
@@ -20,7 +21,8 @@ func (d *drawing) cycles() {
 	files, packages := make([][]step, len(d.Snapshot.Files)), make([][]step, len(d.Packages))
 	for _, imported := range d.imports {
 		edge, to := imported.edge, imported.to
-		if edge.Link.TypeOnly || edge.Link.Deferred || edge.From == to || slices.Contains(cyclesAreOrdinary, path.Ext(edge.From.Path)) {
+		typesAlone := edge.Link.TypeOnly || strings.Contains(path.Base(edge.From.Path), ".d.")
+		if typesAlone || edge.Link.Deferred || edge.From == to || slices.Contains(cyclesAreOrdinary, path.Ext(edge.From.Path)) {
 			continue
 		}
 		if from, to := d.owner[edge.From.Index], d.owner[to.Index]; from != to && from >= 0 && to >= 0 {

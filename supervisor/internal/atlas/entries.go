@@ -83,6 +83,9 @@ func (d *drawing) declaredEntries() (found []*entryPoint) {
 		e := &entryPoint{
 			file: d.Snapshot.File(declared.Path), kind: declared.Kind, name: declared.Name, status: snapshot.Confirmed, evidence: declared.Place,
 		}
+		if path.Ext(declared.Path) == ".java" && strings.Contains(declared.Path, "/examples/") {
+			continue // the main class of a jar of examples
+		}
 		if declared.Inferred {
 			e.status = snapshot.Inferred
 		}

@@ -68,7 +68,7 @@ func causes(coverage *snapshot.Coverage, incomplete bool) Phrase {
 	return joined(parts, ", ")
 }
 
-// hiddenEdges counts the imports that could not be followed, with an example from the product.
+// hiddenEdges counts the imports that could not be followed.
 func (d *drawing) hiddenEdges() Phrase {
 	coverage := &d.Snapshot.Coverage
 	var counts []string
@@ -80,13 +80,50 @@ func (d *drawing) hiddenEdges() Phrase {
 	if counts == nil {
 		return nil
 	}
-	text := words("Edges may be missing for " + strings.Join(counts, " and "))
+	return words("Edges may be missing for " + strings.Join(counts, " and ") + ".").then(d.whyUnresolved())
+}
+
+// whyUnresolved names the skipped folder that most unresolved imports lead into, or else gives an example from the product.
+func (d *drawing) whyUnresolved() Phrase {
+	coverage := &d.Snapshot.Coverage
+	var example Phrase
+	byFolder := map[string]int{}
 	for i, file := range d.Snapshot.Files {
-		for j := 0; d.product[i] && j < len(file.Links); j++ {
-			if link := &file.Links[j]; link.Kind == snapshot.LinkUnresolved {
-				return text.then(quote(", such as %s at %s.", link.Specifier, fmt.Sprint(file.Path, ":", link.Line)))
+		for j := range file.Links {
+			link := &file.Links[j]
+			if link.Kind != snapshot.LinkUnresolved {
+				continue
+			}
+			if example == nil && d.product[i] {
+				example = quote(" One is %s at %s.", link.Specifier, fmt.Sprint(file.Path, ":", link.Line))
+			}
+			for _, word := range strings.Fields(link.Reason) {
+				if folder := skippedFolder(coverage, word); folder != "" {
+					byFolder[folder]++
+					break
+				}
 			}
 		}
 	}
-	return text.then(words("."))
+	for folder, count := range byFolder {
+		if 2*count > coverage.UnresolvedImports {
+			return quote(" The skipped folder %s accounts for ", folder+"/").then(words(number(count) + "."))
+		}
+	}
+	if example == nil && coverage.UnresolvedImports > 0 {
+		return words(" The unresolved ones are all in tests, examples, tools or generated files.")
+	}
+	return example
+}
+
+// skippedFolder returns the folder left out of the analysis that holds a path, if coverage names one.
+func skippedFolder(coverage *snapshot.Coverage, file string) string {
+	for _, cause := range coverage.Causes {
+		for _, folder := range cause.SamplePaths {
+			if rest, found := strings.CutPrefix(file, folder); found && strings.HasPrefix(rest, "/") {
+				return folder
+			}
+		}
+	}
+	return ""
 }

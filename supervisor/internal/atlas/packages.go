@@ -132,6 +132,34 @@ func (d *drawing) namesProject(name string) bool {
 
 var bareName = strings.NewReplacer("-", "", "_", "", " ", "")
 
+// inferSummary serves a repository that says nothing of itself: its chief package speaks for it, or else its stack.
+func (d *drawing) inferSummary(entries []*entryPoint) {
+	if d.Project.Summary != "" {
+		return
+	}
+	if len(entries) > 0 && d.owner[entries[0].file.Index] >= 0 {
+		if p := d.Packages[d.owner[entries[0].file.Index]]; p.Summary != "" && max(entries[0].reach, p.weight/d.totalWeight) > dominantShare {
+			d.Project.Summary = p.Summary
+			d.conclude(About, snapshot.Inferred, words(p.Summary), d.citePlace(p.declared.Summary.Place))
+			return
+		}
+	}
+	byKind := map[surveyv1.TechnologyKind][]string{}
+	for _, used := range d.facts.Stack {
+		byKind[used.Kind] = append(byKind[used.Kind], used.Name)
+	}
+	languages := byKind[surveyv1.TechnologyKind_TECHNOLOGY_KIND_LANGUAGE]
+	if languages == nil {
+		return
+	}
+	text := "A project in " + strings.Join(head(languages, 2), " and ")
+	if frameworks := byKind[surveyv1.TechnologyKind_TECHNOLOGY_KIND_FRAMEWORK]; frameworks != nil {
+		text += ", built on " + strings.Join(head(frameworks, 2), " and ")
+	}
+	d.Project.Summary = text + "."
+	d.conclude(About, snapshot.Inferred, words(d.Project.Summary), d.citePlace(d.bestExample(d.facts.Stack[0])))
+}
+
 // describePackages sums up a repository of several packages, and says what the weightiest depend on.
 func (d *drawing) describePackages() {
 	if len(d.Packages) < 2 {

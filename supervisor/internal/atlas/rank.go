@@ -26,14 +26,45 @@ func (d *drawing) rank(found []*entryPoint) {
 			measured, e.reach = measured+1, d.reach(e.file)
 		}
 		e.score = d.score(e, share, central)
+		if onlyLibraries && e.kind == library && central {
+			e.score += d.precedence(e, share)
+		}
 		// A manifest lists its chief command first, and a launcher follows what it launches.
 		if before := found[max(i-1, 0)]; e.launcher {
 			e.score = before.score
-		} else if e.kind == program && before.kind == program && before.evidence.GetPath() == e.evidence.GetPath() && before.reach > e.reach/2 {
+		} else if e.kind == program && before.kind == program && before.evidence.GetPath() == e.evidence.GetPath() && before.reach > e.reach/2 &&
+			(before.file != e.file || !d.namesProject(e.name)) {
 			e.score = min(e.score, before.score)
 		}
 	}
+	d.holdBackCompanions(found)
 	slices.SortStableFunc(found, func(a, b *entryPoint) int { return cmp.Compare(b.score, a.score) })
+}
+
+// holdBackCompanions halves the commands of lesser packages where the project is, in the main, a library.
+func (d *drawing) holdBackCompanions(found []*entryPoint) {
+	const leadingReach = 0.25
+	if !slices.ContainsFunc(found, func(e *entryPoint) bool { return e.kind == library && e.reach > leadingReach }) {
+		return
+	}
+	for _, e := range found {
+		_, central := d.standing(e.file)
+		if e.kind == program && d.owner[e.file.Index] >= 0 && !central && !d.bearsName(e) && !strings.HasPrefix(e.file.Path, "apps/") {
+			e.score /= 2
+		}
+	}
+}
+
+func (d *drawing) bearsName(e *entryPoint) bool {
+	return d.namesProject(e.name) || e.status == snapshot.SyntaxConfirmed && d.namesProject(d.programName(e.file))
+}
+
+// precedence puts a family's own library before its adapters, which reach further only because they build on it.
+func (d *drawing) precedence(e *entryPoint, share float64) float64 {
+	if p := d.Packages[d.owner[e.file.Index]]; p.Folder == "." || d.namesProject(p.Name) {
+		return 1 + share
+	}
+	return share
 }
 
 func (e *entryPoint) runs() bool { return e.kind == program || e.kind == application }
@@ -71,7 +102,7 @@ func (d *drawing) score(e *entryPoint, share float64, central bool) float64 {
 		return 0.1 + e.reach/2 // `python -m` is a second way in
 	case e.kind == program && !central && strings.HasPrefix(e.file.Path, "apps/"):
 		return 0.4 + e.reach // a monorepo's command is its product, though plugins may hide what it reaches
-	case d.namesProject(e.name) || e.status == snapshot.SyntaxConfirmed && d.namesProject(d.programName(e.file)):
+	case d.bearsName(e):
 		return 0.25 + e.reach
 	case central || strings.HasPrefix(e.file.Path, "apps/"):
 		return 0.2 + e.reach

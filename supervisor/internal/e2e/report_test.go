@@ -124,7 +124,15 @@ func TestReportEntryPoints(t *testing.T) {
 			"go.mod": "module x.test/a\n", "main.go": goMain, "cmd/admin/main.go": goMain, "docs/site/main.go": goMain, "internal/x/gen/main.go": goMain,
 			"examples/one/main.go": goMain, "x/table.go": "//go:build ignore\n\n" + goMain, "x/testdata/main.go": goMain,
 		},
-		"cache.go":    {"go.mod": "module x.test/cache/v2\n", "a.go": "package cache\n", "cache.go": "package cache\n", "lru/l.go": "package lru\n"},
+		"cache.go": {"go.mod": "module x.test/cache/v2\n", "a.go": "package cache\n", "cache.go": "package cache\n", "lru/l.go": "package lru\n"},
+		"core.go out/web/web.go": {
+			"go.mod": "module x.test/kit\n", "core.go": "package kit\nfunc Start() {}\n", "out/web/go.mod": "module x.test/kit/out/web\n",
+			"out/web/web.go": "package web\nimport \"x.test/kit\"\nfunc Serve() { kit.Start() }\n",
+		},
+		"index.js kit/cli.js": {
+			"package.json": `{"name": "orm", "main": "index.js"}`, "index.js": "require('./a').a()", "a.js": "exports.a = () => {}",
+			"kit/package.json": `{"name": "kit", "bin": "cli.js"}`, "kit/cli.js": "require('..')",
+		},
 		"src/main.ts": {"src/main.ts": "import './app'\n", "src/app.ts": ""},
 		"":            {"tool.rb": "", "lib.cob": "", "scripts/main.go": goMain, "scripts/go.mod": "module m\n"},
 	} {
@@ -135,6 +143,18 @@ func TestReportEntryPoints(t *testing.T) {
 	scoped := u.atlasOf(reportedShop, "--scope", "examples/demo")
 	if got := fmt.Sprint(scoped.Project.Entries); got != "[examples/demo/index.js]" {
 		t.Errorf("an example that was asked for alone gives %s", got)
+	}
+}
+
+func TestReportSumsUpARepositoryThatDoesNot(t *testing.T) {
+	u := reportReader(t)
+	for want, files := range map[string]map[string]string{
+		"A project in Go.": {"main.go": "package main\nfunc main() {}\n"},
+		"Parses dates":     {"p/a/package.json": `{"name": "a", "description": "Parses dates"}`, "p/a/index.js": ""},
+	} {
+		if got := u.atlasOf(files).Project.Summary; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }
 

@@ -173,6 +173,8 @@ func rankFiles(s *snapshot.Snapshot, focus mapFocus) ([]*snapshot.File, []float6
 		}
 		if focus.named[file] {
 			scores[file.Index] *= 2
+		} else if strings.Contains(file.Path, ".d.") || strings.HasSuffix(file.Path, ".pyi") { // it describes code that is elsewhere
+			scores[file.Index] /= 3
 		}
 	}
 	best := func(a, b *snapshot.File) int {

@@ -87,7 +87,7 @@ func Markdown(a *atlas.Atlas, lead Lead) string {
 }
 
 func sentence(a *atlas.Atlas, conclusion atlas.Conclusion) string {
-	if notes := notes(a, conclusion, prose); notes != nil {
+	if notes := notes(a, conclusion, citation); notes != nil {
 		return phrase(conclusion.Text) + " (" + strings.Join(notes, ", ") + ")"
 	}
 	return phrase(conclusion.Text)
@@ -109,7 +109,7 @@ func notes(a *atlas.Atlas, conclusion atlas.Conclusion, escape func(string) stri
 		case file == conclusion.Path:
 			return append(notes, evidence.Locator)
 		case evidence.Line > 0:
-			notes = append(notes, fmt.Sprint(escape(shorten(file)), ":", evidence.Line))
+			notes = append(notes, escape(fmt.Sprint(shorten(file), ":", evidence.Line)))
 		default:
 			notes = append(notes, escape(shorten(file)))
 		}
@@ -149,6 +149,14 @@ func prose(text string) string {
 		}
 		return `\` + found
 	}))
+}
+
+// citation fences a path that prose would fill with backslashes, so that it can be copied from a terminal.
+func citation(place string) string {
+	if prose(place) != place {
+		return code(place)
+	}
+	return place
 }
 
 // code fences a name with more backticks than it holds.

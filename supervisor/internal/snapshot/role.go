@@ -44,7 +44,7 @@ func rolesOf(words map[Role]string) map[string]Role {
 var (
 	// anywhereFolders mean the same at any depth.
 	anywhereFolders = rolesOf(map[Role]string{
-		RoleFixture:   "testdata test-data test_data fixtures __fixtures__ __snapshots__ __mocks__ testfixtures test-fixtures golden",
+		RoleFixture:   "testdata test-data test_data fixtures __fixtures__ __testfixtures__ __snapshots__ __mocks__ testfixtures test-fixtures golden",
 		RoleTest:      "test tests __tests__ __test__ __tests_dts__ e2e testscripts testutil testutils test-utils test-support testsuite",
 		RoleGenerated: "generated __generated__ third_party third-party vendored vendor",
 	})
@@ -56,7 +56,7 @@ var (
 		RoleDocs:    "doc docs documentation website",
 		RoleTooling: "scripts bench benches benchmark benchmarks fuzz",
 	})
-	rootToolFolders = setOf("script tools tooling hack ci build devtools")
+	rootToolFolders = setOf("script tools tooling hack ci build devtools codegen")
 	sourceFolders   = setOf("src lib internal pkg")
 
 	otherCodeExtensions = setOf(".c .h .cc .cpp .cxx .hpp .cs .fs .kt .kts .scala .groovy .swift .m .mm .rb .php .pl .lua .dart " +
@@ -86,6 +86,8 @@ func RoleOf(filePath, text string) Role {
 		return RoleGenerated
 	case folderRole != RoleSource:
 		return folderRole
+	case strings.HasPrefix(folders, "testing/") && !strings.HasSuffix(name, ".go"): // in Go it is a package to import
+		return RoleTest
 	}
 	return roleOfName(strings.ToLower(name))
 }
@@ -100,7 +102,8 @@ func roleOfFolders(folders string) Role {
 		case strings.HasPrefix(folder, ".") || depth == 0 && rootToolFolders[folder]:
 			found = RoleTooling
 		case inSource:
-		case strings.HasSuffix(folder, "-tests") || strings.HasSuffix(folder, "_tests"):
+		case hasAnySuffix(folder, []string{"-tests", "_tests", "-e2e"}) || strings.HasPrefix(folder, "tests-"),
+			depth == 0 && (folder == "integration" || strings.HasSuffix(folder, "-test")):
 			found = RoleTest
 		case strings.HasPrefix(folder, "perf-") || strings.HasSuffix(folder, "-benchmarks") || strings.HasSuffix(folder, "-bench"):
 			found = RoleTooling
@@ -151,6 +154,9 @@ func isGenerated(name, text string) bool {
 		return true
 	}
 	top := text[:min(len(text), generatedMarkBytes)]
+	if strings.HasSuffix(name, ".js") && isBundle(top) {
+		return true
+	}
 	if !strings.Contains(top, "enerated") && !strings.Contains(top, "ENERATED") {
 		return false
 	}
@@ -166,6 +172,12 @@ func isGenerated(name, text string) bool {
 		}
 	}
 	return false
+}
+
+// isBundle knows a minified script, and the loaders that Browserify and webpack put first.
+func isBundle(top string) bool {
+	return len(top) == generatedMarkBytes && !strings.Contains(top, "\n") ||
+		strings.Contains(top, ":[function(require,module,exports){") || strings.Contains(top, "// webpackBootstrap")
 }
 
 func roleOfName(name string) Role {

@@ -23,9 +23,10 @@ func TestRoles(t *testing.T) {
 		},
 		RoleTest: {
 			"a_test.go", "src/a.test.ts", "src/__tests__/helper.ts", "tests/test_a.py", "conftest.py", "src/testutil.rs", "src/test/java/A.java",
-			"examples/app/app.spec.js", "runtime-tests/node/serve.ts",
+			"examples/app/app.spec.js", "runtime-tests/node/serve.ts", "testing/python/approx.py", "integration/server.js", "apps/web-e2e/a.ts",
+			"tests-build/src/bin/a.rs", "stress-test/src/main.rs",
 		},
-		RoleFixture:   {"testdata/main.go", "tests/fixtures/a.test.ts", "src/__snapshots__/a.snap"},
+		RoleFixture:   {"testdata/main.go", "tests/fixtures/a.test.ts", "src/__snapshots__/a.snap", "src/__testfixtures__/a.input.ts"},
 		RoleExample:   {"examples/basic/src/main.ts", "playground/a/index.js", "src/Button.stories.tsx"},
 		RoleGenerated: {"package-lock.json", "api/v1/api.pb.go", "static/app.min.js", "third_party/zlib/zlib.c"},
 		RoleDocs:      {"README.md", "docs/conf.py", "LICENSE-MIT"},
@@ -37,6 +38,9 @@ func TestRoles(t *testing.T) {
 				t.Errorf("%s is %s, want %s", path, got, want)
 			}
 		}
+	}
+	if RoleOf("static/reload.js", "(load)({1:[function(require,module,exports){\n") != RoleGenerated {
+		t.Error("a bundle is source")
 	}
 	if RoleOf("site/testbuilder.go", "import (\n\t\"testing\"\n)\n") != RoleTest {
 		t.Error("a shared Go test helper is source")

@@ -23,6 +23,8 @@ var (
 
 	// workbench fits the folder of an unpublished package in which the product is tried out.
 	workbench = regexp.MustCompile(`(^|[/-])(playground|demo|example|debug|benchmark|e2e|fixture|storybook|test)s?($|/)|(^|/)packages-private/`)
+	// provingGround fits a folder that may hold real packages, but whose applications only try the others out.
+	provingGround = regexp.MustCompile(`^(integrations?|sandbox(es)?|smoke|ecosystem|dev)(-\w+)?/`)
 
 	documentationSites = []string{"vitepress", "vuepress", "@docusaurus/core", "@astrojs/starlight", "nextra", "docsify-cli", "fumadocs-core"}
 )
@@ -46,7 +48,8 @@ func (s *survey) npm(u *unit) {
 	}
 	u.identify(u.manifest, manifest)
 	u.Private = manifest.Get("private").Text() == "true"
-	if u.Private && workbench.MatchString(u.Folder) {
+	offersNothing := cmp.Or(manifest.Get("exports"), manifest.Get("main"), manifest.Get("bin")) == nil
+	if u.Private && (workbench.MatchString(u.Folder) || offersNothing && provingGround.MatchString(u.Folder)) {
 		s.setAside(u)
 	}
 	s.gathers("npm", u.Folder, append(texts(manifest.Get("workspaces")), texts(manifest.Get("workspaces", "packages"))...))

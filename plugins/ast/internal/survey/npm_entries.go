@@ -28,6 +28,11 @@ func (s *survey) npmEntries(u *unit, manifest *document.Node) {
 	for _, command := range bin.Children() {
 		s.executable(u, command.Key, command)
 	}
+	if commands := bin.Children(); len(u.entries) == 0 && len(commands) == 1 {
+		s.bundledCommand(u, commands[0].Key, commands[0])
+	} else if len(u.entries) == 0 && bin.Text() != "" {
+		s.bundledCommand(u, path.Base(u.Name), bin)
+	}
 	s.startedFile(u, cmp.Or(manifest.Get("scripts", "start"), manifest.Get("scripts", "dev")))
 	s.frameworkEntries(u)
 
@@ -56,6 +61,12 @@ func (s *survey) executable(u *unit, name string, declared *document.Node) {
 		u.enter(program, name, s.launchedBy(u, file), in(u.manifest, declared), true)
 	}
 	u.enter(program, name, file, in(u.manifest, declared), mapped)
+}
+
+// bundledCommand finds the source of a package's only command, where a bundler gives it another name.
+func (s *survey) bundledCommand(u *unit, name string, declared *document.Node) {
+	found := []string{s.script(u.file("src/cli")), s.script(u.file("src/bin"))}
+	u.enter(program, name, only(slices.DeleteFunc(found, func(file string) bool { return file == "" })), in(u.manifest, declared), true)
 }
 
 // launchedBy returns the one source file that a small script outside the source folder loads.

@@ -192,6 +192,10 @@ func (s *survey) pythonLibrary(u *unit) {
 	name := strings.NewReplacer("-", "_", ".", "/").Replace(strings.ToLower(u.Name))
 	file := cmp.Or(s.pythonModule(u.Folder, name), only(slices.Concat(s.matching(u.Folder, "src/*/__init__.py"), s.matching(u.Folder, "*/__init__.py"))))
 	name = strings.TrimSuffix(path.Base(strings.TrimSuffix(file, "/__init__.py")), ".py")
+	if file == "" { // acme-tools may stand for acme.tools, in a namespace package
+		name = strings.ReplaceAll(strings.ToLower(u.Name), "-", ".")
+		file = s.pythonModule(u.Folder, name)
+	}
 	if main := s.first(path.Dir(file), "__main__.py"); path.Base(file) == "__init__.py" && main != "" {
 		u.enter(program, "python -m "+name, main, at(main, 0), false)
 	}

@@ -22,7 +22,9 @@ func (s *survey) identity() (name, summary *surveyv1.Statement) {
 			declared.Text = path.Base(u.Name)
 		}
 		if u.Workspace && len(u.entries) == 0 || u.Ecosystem == "go" && strings.Contains(declared.Text, ".") {
-			fallback = cmp.Or(fallback, declared) // such as "acme-monorepo" or "acme-parent"
+			if declared.Text = strings.TrimPrefix(containerWord.ReplaceAllString(declared.Text, ""), "@"); declared.Text != "" {
+				fallback = cmp.Or(fallback, declared)
+			}
 		} else {
 			name = cmp.Or(name, declared)
 		}
@@ -35,6 +37,9 @@ func (s *survey) identity() (name, summary *surveyv1.Statement) {
 	}
 	return cmp.Or(name, title, fallback), summary
 }
+
+// containerWord ends the name of a manifest that only gathers others, such as "acme-monorepo" or "@acme/root".
+var containerWord = regexp.MustCompile(`(^|[-_/.])(root|monorepo|workspaces?|parent)$`)
 
 // rootUnits are the named packages at the root, those with an entry point or Go code first:
 // a package.json beside a go.mod usually holds only tools.
@@ -77,6 +82,9 @@ var (
 	link   = regexp.MustCompile(`\[([^\]]*)\](?:\([^)]*\)|\[[^\]]*\])?`)
 	// Lists, tables, link definitions, directives, alerts and indented code.
 	notProse = regexp.MustCompile(`^(?:[-*+] |\d+\. |\||\[[^\]]+\]:|\.\. |:\w|image:|> *\[!|    |\t)`)
+	notice   = regexp.MustCompile(`(?i)^\W*(note|notice|warning|important|tip|caution|attention|announcement)\b\s*[:!]`)
+	// As in "Acme is a small store, which aims to be:".
+	definitionBeforeList = regexp.MustCompile(`^(\S+ is an? [^:]{20,}), [^,:.]*:$`)
 	// After the title, only such sections say what a project is.
 	introductory = regexp.MustCompile(`(?i)^(about|overview|intro|what|why|description|summary|welcome|简介|介绍|概述)`)
 	heading      = regexp.MustCompile(`^(?:#+ |=+ |<h\d)|\n(?:={3,}|-{3,}|\*{3,}|~{3,})\s*$`)
@@ -87,17 +95,22 @@ func (s *survey) readme() (title *surveyv1.Statement, paragraphs []paragraph) {
 	const opening = 32 << 10
 	file := s.readmePath()
 	text := s.text(file)
-	headed, offTopic := false, false
+	var headed, topped, offTopic bool
 	for _, block := range blocks(string(text[:min(len(text), opening)])) {
-		plain := plainText(block.text)
+		plain := definitionBeforeList.ReplaceAllString(plainText(block.text), "$1.")
 		switch {
 		case heading.MatchString(block.text):
 			name := strings.TrimFunc(strings.Split(plain, "\n")[0], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != ')' })
+			// Banners and appeals may stand above the title, under lesser headings.
+			if strings.HasPrefix(block.text, "# ") && !topped {
+				headed = false
+			}
+			topped = topped || !strings.HasPrefix(block.text, "##")
 			if !headed && !strings.HasPrefix(block.text, "##") && name != "" && len(strings.Fields(name)) <= 4 {
 				title = statement(name, at(file, block.line))
 			}
 			headed, offTopic = true, headed && !introductory.MatchString(name)
-		case !strings.HasSuffix(firstSentences(plain), ":") && !notProse.MatchString(block.text) && isProse(plain, block.text):
+		case !strings.HasSuffix(firstSentences(plain), ":") && !notice.MatchString(plain) && !notProse.MatchString(block.text) && isProse(plain, block.text):
 			paragraphs = append(paragraphs, paragraph{statement(firstSentences(plain), at(file, block.line)), offTopic})
 		}
 	}

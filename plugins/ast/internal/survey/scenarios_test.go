@@ -55,6 +55,22 @@ var scenarios = []scenario{
 	}},
 	{"a command that lives among the scripts", files{"package.json": `{"name": "x", "bin": "scripts/x.js"}`, "scripts/x.js": ""},
 		map[string]string{"entries": "program scripts/x.js @package.json:1"}},
+	{"applications that try a library out, and a title below a banner", files{
+		"README.md":                      "### Sponsor us\n\n# Acme Query\n\nA library that fetches and caches things.\n",
+		"package.json":                   `{"name": "root", "workspaces": ["integrations/*"]}`,
+		"integrations/next/package.json": `{"private": true, "dependencies": {"next": "1"}}`, "integrations/next/app/layout.tsx": "",
+		"integrations/slack/package.json": `{"private": true, "main": "a.ts"}`, "integrations/slack/a.ts": "",
+	}, map[string]string{
+		"name": "Acme Query", "summary": "A library that fetches and caches things. @README.md:5", "stack": "TypeScript",
+		"entries": "library integrations/slack/a.ts @integrations/slack/package.json:1",
+	}},
+	{"a notice above the introduction", files{
+		"README.md": "# kv\n\n**Note**: the main branch may be broken.\n\nkv is a reliable store for small values, with a focus on being:\n\n* fast\n",
+	}, map[string]string{"summary": "kv is a reliable store for small values. @README.md:5"}},
+	{"a bundled command", files{
+		"package.json":     `{"name": "@acme/monorepo", "workspaces": ["kit"]}`,
+		"kit/package.json": `{"bin": {"kit": "./bundle.cjs"}}`, "kit/src/cli/index.ts": "",
+	}, map[string]string{"name": "acme", "entries": "program kit/src/cli/index.ts @kit/package.json:1"}},
 	{"Deno", files{"deno.json": `{"name": "@a/b", "exports": "./mod.ts", "tasks": {"test": "deno test"}}`, "mod.ts": ""},
 		map[string]string{"entries": "library mod.ts @deno.json:1", "commands": ".: deno task test"}},
 	{"Go with a Makefile", files{
@@ -74,6 +90,8 @@ var scenarios = []scenario{
 			"library src/my_tool/__init__.py @pyproject.toml:2",
 		"stack": "Python; Click; uv; pytest", "commands": ".: uv run pytest", "test": "@tests/conftest.py:0; pytest @pyproject.toml:11",
 	}},
+	{"a namespace package", files{"pyproject.toml": "[project]\nname = 'acme-cloud-queue'\n", "src/acme/cloud/queue/__init__.py": ""},
+		map[string]string{"entries": "library src/acme/cloud/queue/__init__.py @pyproject.toml:2"}},
 	{"setuptools", files{
 		"setup.cfg": "[options.entry_points]\nconsole_scripts =\n    a = pkg.a:main\n",
 		"setup.py":  "setup(\n# name='old'\nname='pkg',\ninstall_requires=['celery[redis]',\n'flask'],\nentry_points={'console_scripts': ['b = pkg.b:main']})",
