@@ -92,6 +92,9 @@ func (p *parser) settle(s *section, h fileHeader) error {
 	if (h.oldName == "") != (h.newName == "") || h.newName == "" && h.gitNew == "" {
 		return malformed(p.here(), `the file header needs a "---" line and a "+++" line`)
 	}
+	if !s.fromGit && isBackupOf(h.oldName, h.newName) {
+		h.oldName = h.newName
+	}
 	added, deleted := h.added || h.oldName == devNull, h.deleted || h.newName == devNull
 	names := slices.DeleteFunc([]string{h.gitOld, h.gitNew, h.oldName, h.newName}, func(name string) bool { return name == "" || name == devNull })
 	if added && deleted {
@@ -117,6 +120,12 @@ func (p *parser) settle(s *section, h fileHeader) error {
 		p.noted.note(s.at(s.line), "the missing file mode was taken to be "+regularMode)
 	}
 	return nil
+}
+
+// isBackupOf knows the header that `diff -u x.orig x` writes.
+func isBackupOf(backup, name string) bool {
+	suffix, ok := strings.CutPrefix(backup, name)
+	return ok && slices.Contains([]string{".orig", ".bak", ".old", "~"}, suffix)
 }
 
 func (p *parser) admit(s *section) error {

@@ -39,6 +39,7 @@ func TestImperfectDiffsAreRepaired(t *testing.T) {
 		{"hunks are found in the original", "a\nb\n", header + "@@ -1 +1 @@\n-a\n+b\n@@ -9 +9 @@\n-b\n+c\n", "b\nc\n", "only place"},
 		{"hunks out of order, sharing context", "a\nb\nc\n", header + "@@ -2,2 +2,2 @@\n b\n-c\n+3\n@@ -1,2 +1,2 @@\n-a\n+1\n b\n", "1\nb\n3\n", ""},
 		{"no git line", "a\n", "--- a/f.txt\t2020-01-01\n+++ b/f.txt\t2020-01-02\n@@ -1 +1 @@\n-a\n+1\n", "1\n", "diff --git"},
+		{"against a backup", "a\n", "--- f.txt.orig\t2020-01-01\n+++ f.txt\t2020-01-02\n@@ -1 +1 @@\n-a\n+1\n", "1\n", "diff --git"},
 		{"no sides", "a\n", "--- f.txt\n+++ f.txt\n@@ -1 +1 @@\n-a\n+1\n", "1\n", "diff --git"},
 		{"paths from the repository's root", "a\n", strings.ReplaceAll(header, "f.txt", "pkg/f.txt") + "@@ -1 +1 @@\n-a\n+1\n", "1\n", ""},
 		{"no file mode", "", "--- /dev/null\n+++ b/new.txt\n@@ -0,0 +1 @@\n+1\n", "1\n", "file mode"},
