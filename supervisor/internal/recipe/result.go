@@ -124,7 +124,7 @@ func (p *Plan) verdict(response *verifierv1.RunResponse) (Status, string) {
 	case changed.GetTotal() == 0:
 		return Success, "the recipe exited with 0"
 	case p.request.Worktree != "":
-		return Failed, "the recipe exited with 0 but changed tracked files, so it tested other bytes than the patch's: " + listed(changed)
+		return Failed, "the recipe exited with 0 but changed tracked files, or wrote them more than once, so it may have tested other bytes than the patch's: " + listed(changed)
 	default:
 		return Success, "the recipe exited with 0; its changes to tracked files were thrown away: " + listed(changed)
 	}
