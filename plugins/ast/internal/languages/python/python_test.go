@@ -103,9 +103,12 @@ func TestBrokenFileKeepsTheRest(t *testing.T) {
 	lt.Expect(t, s.Declarations("m.py"), "export function broken", "export function sound")
 }
 
-func TestEndlessNestingIsAProblem(t *testing.T) {
-	s := analyze(t, lt.Files{"pyproject.toml": "a = " + strings.Repeat("[", 200_000)}, "m.py")
-	lt.Expect(t, s.Problems, "pyproject.toml: it is not valid TOML")
+func TestAnEndlessManifestIsAProblem(t *testing.T) {
+	for _, text := range []string{"a = " + strings.Repeat("[", 200_000), strings.Repeat("a.", 200_000) + "a = 1", strings.Repeat("a = 1\n", 20_000)} {
+		s := analyze(t, lt.Files{"pyproject.toml": text}, "m.py")
+		lt.Expect(t, s.Problems, "pyproject.toml: it has too many keys, tables and arrays")
+	}
+	lt.Expect(t, analyze(t, lt.Files{"pyproject.toml": "a = ["}, "m.py").Problems, "pyproject.toml: it is not valid TOML")
 }
 
 func FuzzManifests(f *testing.F) {

@@ -2,12 +2,11 @@ package python
 
 import (
 	"cmp"
+	"errors"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/pelletier/go-toml/v2"
 
 	"repoatlas/plugins/ast/internal/language"
 )
@@ -117,7 +116,9 @@ func (r *resolver) readProject(file string) (name string, roots []string) {
 	case "pyproject.toml":
 		text, _ := r.workspace.Manifest(file)
 		var project map[string]any
-		if toml.Unmarshal([]byte(strings.TrimPrefix(string(text), "\ufeff")), &project) != nil {
+		if err := language.DecodeTOML(text, &project); errors.Is(err, language.ErrTooManyEntries) {
+			r.workspace.Problem(file, err.Error())
+		} else if err != nil {
 			r.workspace.Problem(file, "it is not valid TOML")
 		}
 		for _, keys := range rootSettings {

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"repoatlas/plugins/ast/internal/language"
 )
 
@@ -60,9 +58,7 @@ func readPackages(w *language.Workspace) packages {
 			continue
 		}
 		p := &cargoPackage{dir: language.Dir(file), dependencies: map[string]dependency{}}
-		if tooNested(text) {
-			w.Problem(file, "it is nested too deeply")
-		} else if err := toml.Unmarshal(text, &p.manifest); err != nil {
+		if err := language.DecodeTOML(text, &p.manifest); err != nil {
 			w.Problem(file, err.Error())
 		}
 		all[p.dir] = p
@@ -71,23 +67,6 @@ func readPackages(w *language.Workspace) packages {
 		all.link(p)
 	}
 	return all
-}
-
-// tooNested keeps the TOML parser's recursion in bounds.
-func tooNested(text []byte) bool {
-	const deepest = 200
-	depth := 0
-	for _, c := range text {
-		switch c {
-		case '[', '{':
-			if depth++; depth > deepest {
-				return true
-			}
-		case ']', '}':
-			depth = max(0, depth-1)
-		}
-	}
-	return false
 }
 
 func (all packages) link(p *cargoPackage) {

@@ -14,8 +14,8 @@ import (
 // between conditions. Asking for what is absent, or of another type, gives an empty answer.
 type jsonValue struct{ value hujson.ValueTrimmed }
 
-// maxBrackets keeps the recursion of the JSON parser far from the end of the stack.
-const maxBrackets = 100_000
+// maxBrackets keeps the recursion of the JSON parser within some tens of megabytes of stack.
+const maxBrackets = 20_000
 
 func readJSON(workspace *language.Workspace, file string) jsonValue {
 	text, ok := workspace.Manifest(file)

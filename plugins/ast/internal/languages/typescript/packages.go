@@ -36,12 +36,12 @@ func (r *resolver) loadPackages() {
 		globs[language.Dir(file)] = append(globs[language.Dir(file)], readJSON(r.workspace, file).get("packages").texts()...)
 	}
 	for file := range r.workspace.Named("pnpm-workspace.yaml") {
-		var manifest struct{ Packages []string }
 		text, _ := r.workspace.Manifest(file)
-		if yaml.Unmarshal(text, &manifest) != nil {
+		listed, ok := pnpmPackages(text)
+		if !ok {
 			r.workspace.Problem(file, "it is not valid YAML with a list of packages")
 		}
-		globs[language.Dir(file)] = append(globs[language.Dir(file)], manifest.Packages...)
+		globs[language.Dir(file)] = append(globs[language.Dir(file)], listed...)
 	}
 	r.noteUnlisted(globs)
 	for _, p := range all {
@@ -67,6 +67,26 @@ func (r *resolver) noteUnlisted(globs map[string][]string) {
 		}
 	}
 	slices.Sort(r.unlisted)
+}
+
+// pnpmPackages decodes no mapping, since that would compare each of its keys with all the others.
+func pnpmPackages(text []byte) (globs []string, ok bool) {
+	var document yaml.Node
+	if err := yaml.Unmarshal(text, &document); err != nil || len(document.Content) == 0 {
+		return nil, err == nil
+	}
+	root := document.Content[0]
+	for i := 0; root.Kind == yaml.MappingNode && i+1 < len(root.Content); i += 2 {
+		if root.Content[i].Value != "packages" {
+			continue
+		}
+		list := cmp.Or(root.Content[i+1].Alias, root.Content[i+1])
+		for _, item := range list.Content {
+			globs = append(globs, cmp.Or(item.Alias, item).Value)
+		}
+		return globs, list.Kind == yaml.SequenceNode && !slices.Contains(globs, "") || list.Tag == "!!null"
+	}
+	return nil, root.Kind == yaml.MappingNode || root.Tag == "!!null"
 }
 
 func newPackage(folder string, root jsonValue) *npmPackage {

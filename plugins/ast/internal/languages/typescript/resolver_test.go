@@ -2,6 +2,7 @@ package typescript_test
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -68,6 +69,18 @@ func TestBadConfigurationsAreReported(t *testing.T) {
 func TestEndlessNestingIsAProblem(t *testing.T) {
 	s := expectImports(t, "m.ts", lt.Files{"package.json": strings.Repeat("[", 200_000)}, "a.ts", "./a -> a.ts")
 	lt.Expect(t, s.Problems, "package.json: it has too many objects and arrays")
+}
+
+func TestAHugeWorkspaceFileIsStillRead(t *testing.T) {
+	var text strings.Builder
+	for i := range 50_000 {
+		text.WriteString("k" + strconv.Itoa(i) + ": 1\n")
+	}
+	s := expectImports(t, "m.ts", lt.Files{
+		"pnpm-workspace.yaml": text.String() + "packages: [p]", "package.json": "{}", "p/package.json": `{"name": "p"}`,
+		"q/pnpm-workspace.yaml": "packages: {a: b}",
+	}, "p/index.ts", "p -> p/index.ts")
+	lt.Expect(t, s.Problems, "q/pnpm-workspace.yaml: it is not valid YAML with a list of packages")
 }
 
 func TestWorkspaces(t *testing.T) {
