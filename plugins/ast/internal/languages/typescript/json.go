@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"iter"
+	"math"
 
 	"github.com/tailscale/hujson"
 
@@ -96,13 +97,16 @@ func (v jsonValue) elements() []jsonValue {
 }
 
 // texts returns the strings of an array, or the one string that v is.
-func (v jsonValue) texts() []string {
+func (v jsonValue) texts() []string { return v.firstTexts(math.MaxInt) }
+
+func (v jsonValue) firstTexts(most int) []string {
 	if text := v.text(); text != "" {
 		return []string{text}
 	}
 	var texts []string
-	for _, element := range v.elements() {
-		texts = append(texts, element.text())
+	array, _ := v.value.(*hujson.Array)
+	for i := 0; array != nil && i < min(len(array.Elements), most); i++ {
+		texts = append(texts, jsonValue{array.Elements[i].Value}.text())
 	}
 	return texts
 }

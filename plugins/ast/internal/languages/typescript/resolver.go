@@ -152,6 +152,9 @@ type candidate struct {
 	exact bool
 }
 
+// maxSubstitutions bounds the places that one key of `paths` has every import try.
+const maxSubstitutions = 256
+
 // candidates lists the places that the configuration gives a specifier, and reports whether a key
 // of `paths` other than "*" gave them.
 func (s *search) candidates(specifier string) (all []candidate, aliased bool) {
@@ -167,7 +170,7 @@ func (s *search) candidates(specifier string) (all []candidate, aliased bool) {
 		return all, false
 	}
 	substitutions, star := c.paths.match(specifier)
-	for _, substitution := range substitutions.texts() {
+	for _, substitution := range substitutions.firstTexts(maxSubstitutions) {
 		next := candidate{path: c.join(c.pathsBase, strings.Replace(substitution, "*", star, 1))}
 		if _, known := splitExtension(substitution); known != nil && s.workspace.HasFile(next.path) {
 			next.exact = true

@@ -83,6 +83,13 @@ func TestAHugeWorkspaceFileIsStillRead(t *testing.T) {
 	lt.Expect(t, s.Problems, "q/pnpm-workspace.yaml: it is not valid YAML with a list of packages")
 }
 
+func TestOnlyTheFirstPlacesOfAnAliasAreTried(t *testing.T) {
+	places := strings.Repeat(`"./none/*", `, 255) + `"./last/*", "./beyond/*"`
+	s := expectImports(t, "m.ts", lt.Files{"tsconfig.json": `{"compilerOptions": {"paths": {"@/*": [` + places + `]}}}`},
+		"last/a.ts beyond/b.ts", "@/a -> last/a.ts", "@/b -> unresolved")
+	lt.Expect(t, s.Problems)
+}
+
 func TestWorkspaces(t *testing.T) {
 	for name, root := range map[string]lt.Files{
 		"npm":  {"package.json": `{"workspaces": ["p/*", "!p/out"]}`},
