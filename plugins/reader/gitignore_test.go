@@ -75,6 +75,12 @@ func TestIgnoreFilesAboveTheWorkspaceApply(t *testing.T) {
 	scanFolder(t, filepath.Join(root, "out")).expectFiles(t, filled("", "x.ts"))
 }
 
+func TestATrackedManifestIsNotIgnored(t *testing.T) {
+	root := checkout(t, merged(filled("", "a/package.json", "package.json", "b/a/package.json"), map[string]string{".gitignore": "package.json\n"}))
+	plugintest.Git(t, root, "add", "--force", "a/package.json")
+	scanFolder(t, root).expectFiles(t, filled("", ".gitignore", "a/package.json"))
+}
+
 func TestMalformedRulesAreReportedAndRulesCanBeTurnedOff(t *testing.T) {
 	client := start(t, capability.Read, checkout(t, map[string]string{".gitignore": "[a\nb\n", "b": ""}))
 	got := scanWith(t, client, standard())

@@ -117,7 +117,11 @@ func (s *scanner) readWhole(ctx context.Context, files []*source.File) ([][]byte
 
 // InfoExclude reads .git/info/exclude through from, where nothing else can tell where it is.
 func InfoExclude(ctx context.Context, from source.Source, maxBytes int64) ([]IgnoreFile, error) {
-	const name = ".git/info/exclude"
+	return readInGit(ctx, from, ".git/info/exclude", maxBytes)
+}
+
+// readInGit returns nothing if the file is not there.
+func readInGit(ctx context.Context, from source.Source, name string, maxBytes int64) ([]IgnoreFile, error) {
 	found := IgnoreFile{Name: name}
 	file := &source.File{Path: name}
 	for dir := ""; dir != name+"/"; {
@@ -136,7 +140,10 @@ func InfoExclude(ctx context.Context, from source.Source, maxBytes int64) ([]Ign
 		if at < 0 {
 			return nil, nil
 		}
-		dir, file.Metadata = dir+next+"/", *listings[0].Entries[at].Metadata
+		dir += next + "/"
+		if listed := listings[0].Entries[at].Metadata; listed != nil { // the disk lists none, and needs none to read
+			file.Metadata = *listed
+		}
 	}
 	err := from.Read(ctx, []*source.File{file}, maxBytes, nil, func(_ int, data []byte) { found.Text = data })
 	found.Cause = file.Cause

@@ -48,6 +48,7 @@ type scanner struct {
 	waiting [ranks][]candidate
 	// batchBytes starts small, so that the parser has work at once, and then doubles.
 	batchBytes int64
+	index      gitIndex
 }
 
 // Run sends every file once, in batches, and then a summary.

@@ -83,6 +83,9 @@ func (s *scanner) visit(ctx context.Context, f *frontier, wave []*folder) error 
 	if err := s.readIgnoreFiles(ctx, wave); err != nil {
 		return err
 	}
+	if err := s.readIndexIfNeeded(ctx, wave); err != nil {
+		return err
+	}
 	for _, dir := range wave {
 		for _, entry := range dir.entries {
 			if err := ctx.Err(); err != nil {
@@ -197,7 +200,9 @@ func (s *scanner) reasonToOmit(dir *folder, path string, isFolder bool) source.C
 	case dir.rules != nil && s.matcher.Steps > maxIgnoreSteps:
 		return ignoreRulesTooCostly
 	case s.matcher.Ignored(dir.rules, s.Prefix+path, isFolder):
-		return gitIgnored
+		if isFolder || !pathpolicy.IsManifest(path[len(dir.path):]) || !isUsable(path, false) || !s.index.tracks(path) {
+			return gitIgnored
+		}
 	case !isUsable(path, isFolder):
 		return unusableName
 	}
