@@ -91,6 +91,8 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		"workspaceRoot: src":            "must be an absolute path",
 		"budget: strict\nbudget: other": "already defined",
 		"budget: strict\n---\na: b":     "a second document",
+		"a: 1\nb:\u00a02\nc: 3":         "line 2 has a no-break space",
+		"```yaml\na: 1\n```":            "line 1 is a Markdown fence",
 		"a: [":                          "line 1",
 		"just words":                    "the file must be a mapping",
 		"research: {recordWith: node}":  "research.recordWith must be the id of a read-only recipe",

@@ -55,11 +55,25 @@ func Parse(origin string, text []byte, budget string) (Config, error) {
 	return config, nil
 }
 
+// pastingMistakes names what copying from a page brings along, which the YAML parser describes badly.
+func pastingMistakes(text []byte) (found []string) {
+	for i, line := range bytes.Split(text, []byte("\n")) {
+		switch {
+		case len(found) > 0:
+		case bytes.ContainsRune(line, '\u00a0'):
+			found = append(found, fmt.Sprintf("line %d has a no-break space; retype it as a space", i+1))
+		case bytes.HasPrefix(line, []byte("```")):
+			found = append(found, fmt.Sprintf("line %d is a Markdown fence; remove it", i+1))
+		}
+	}
+	return found
+}
+
 func parse(text []byte, budget string) (Config, []string) {
 	var document, surplus yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	if err := decoder.Decode(&document); err != nil && !errors.Is(err, io.EOF) {
-		return Config{}, []string{strings.TrimPrefix(err.Error(), "yaml: ")}
+		return Config{}, append([]string{strings.TrimPrefix(err.Error(), "yaml: ")}, pastingMistakes(text)...)
 	}
 	if decoder.Decode(&surplus) == nil && surplus.Content[0].Tag != "!!null" {
 		return Config{}, []string{fmt.Sprintf("line %d: a second document would be ignored; remove the ---", surplus.Line)}
