@@ -47,7 +47,7 @@ func (d *drawing) entryPoints() []*entryPoint {
 	for _, e := range found {
 		switch {
 		case seen[e.file] || e.score < 0:
-		case len(chief) < maxEntries && e.score >= found[0].score/8:
+		case len(chief) < maxEntries && (e.score >= found[0].score/8 || d.isOwnLibrary(e)):
 			chief, d.Project.Entries = append(chief, e), append(d.Project.Entries, e.file.Path)
 			d.conclude(Entry, e.status, quote("%s: ", e.file.Path).then(e.role), d.citePlace(e.evidence)).Path = e.file.Path
 		case e.launcher:
@@ -63,13 +63,20 @@ func (d *drawing) entryPoints() []*entryPoint {
 	return chief
 }
 
+// isOwnLibrary is true of what is published under the project's name, which matters however little it leads to.
+func (d *drawing) isOwnLibrary(e *entryPoint) bool {
+	return e.kind == library && path.Base(e.evidence.GetPath()) == "package.json" && d.namesProject(e.name)
+}
+
 func (d *drawing) describeOthers(noun string, others []*entryPoint) {
 	if others == nil {
 		return
 	}
 	var names, cited []string
-	for _, e := range head(others, 3) {
-		names, cited = append(names, e.name), append(cited, d.citePlace(e.evidence))
+	for _, e := range others {
+		if len(names) < 3 && !slices.Contains(names, e.name) {
+			names, cited = append(names, e.name), append(cited, d.citePlace(e.evidence))
+		}
 	}
 	opening := ": "
 	if len(others) > len(names) {
@@ -157,7 +164,7 @@ func isChore(file *snapshot.File) bool {
 	}
 	folders := strings.Split(file.Dir(), "/")
 	if i := slices.Index(folders, "cmd"); i >= 0 && !slices.Contains(folders[:i], "internal") {
-		return false
+		return strings.HasPrefix(path.Base(file.Dir()), "gen-") || strings.HasPrefix(path.Base(file.Dir()), "gendoc")
 	}
 	if i := slices.Index(folders, "java"); i >= 0 { // com/example is a domain name
 		folders = folders[min(i+3, len(folders)):]

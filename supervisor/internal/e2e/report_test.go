@@ -122,7 +122,7 @@ func TestReportEntryPoints(t *testing.T) {
 	for want, files := range map[string]map[string]string{
 		"main.go cmd/admin/main.go": {
 			"go.mod": "module x.test/a\n", "main.go": goMain, "cmd/admin/main.go": goMain, "docs/site/main.go": goMain, "internal/x/gen/main.go": goMain,
-			"examples/one/main.go": goMain, "x/table.go": "//go:build ignore\n\n" + goMain, "x/testdata/main.go": goMain,
+			"examples/one/main.go": goMain, "x/table.go": "//go:build ignore\n\n" + goMain, "x/testdata/main.go": goMain, "cmd/gen-docs/main.go": goMain,
 		},
 		"cache.go": {"go.mod": "module x.test/cache/v2\n", "a.go": "package cache\n", "cache.go": "package cache\n", "lru/l.go": "package lru\n"},
 		"core.go out/web/web.go": {

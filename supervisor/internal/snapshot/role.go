@@ -46,6 +46,7 @@ var (
 	anywhereFolders = rolesOf(map[Role]string{
 		RoleFixture:   "testdata test-data test_data fixtures __fixtures__ __testfixtures__ __snapshots__ __mocks__ testfixtures test-fixtures golden",
 		RoleTest:      "test tests __tests__ __test__ __tests_dts__ e2e testscripts testutil testutils test-utils test-support testsuite",
+		RoleTooling:   "benchmarks __benchmarks__",
 		RoleGenerated: "generated __generated__ third_party third-party vendored vendor",
 	})
 	// outerFolders are ordinary words once inside a source folder: src/tools, com/example.
@@ -54,7 +55,7 @@ var (
 		RoleTest:    "spec specs",
 		RoleExample: "example examples _example _examples sample samples demo demos playground playgrounds starters",
 		RoleDocs:    "doc docs documentation website",
-		RoleTooling: "scripts bench benches benchmark benchmarks fuzz",
+		RoleTooling: "scripts bench benches benchmark fuzz codemod codemods",
 	})
 	rootToolFolders = setOf("script tools tooling hack ci build devtools codegen")
 	sourceFolders   = setOf("src lib internal pkg")
@@ -105,7 +106,7 @@ func roleOfFolders(folders string) Role {
 		case hasAnySuffix(folder, []string{"-tests", "_tests", "-e2e"}) || strings.HasPrefix(folder, "tests-"),
 			depth == 0 && (folder == "integration" || strings.HasSuffix(folder, "-test")):
 			found = RoleTest
-		case strings.HasPrefix(folder, "perf-") || strings.HasSuffix(folder, "-benchmarks") || strings.HasSuffix(folder, "-bench"):
+		case strings.HasPrefix(folder, "perf-") || hasAnySuffix(folder, []string{"-benchmarks", "-bench", "-codemod", "-codemods"}):
 			found = RoleTooling
 		case strings.HasPrefix(folder, "template-"):
 			found = RoleExample

@@ -31,7 +31,7 @@ func TestRoles(t *testing.T) {
 		RoleGenerated: {"package-lock.json", "api/v1/api.pb.go", "static/app.min.js", "third_party/zlib/zlib.c"},
 		RoleDocs:      {"README.md", "docs/conf.py", "LICENSE-MIT"},
 		RoleConfig:    {"package.json", "vite.config.ts", ".editorconfig", "go.mod", "requirements.txt"},
-		RoleTooling:   {"Makefile", "scripts/release.ts", ".github/workflows/ci.yml", "tools/gen/main.go"},
+		RoleTooling:   {"Makefile", "scripts/release.ts", ".github/workflows/ci.yml", "tools/gen/main.go", "src/benchmarks/a.ts", "packages/codemod/src/cli.ts"},
 	} {
 		for _, path := range paths {
 			if got := RoleOf(path, ""); got != want {

@@ -15,9 +15,10 @@ var (
 	sourceFolders    = []string{"src", "source", ".", "lib"}
 	outputFolders    = []string{"dist", "lib", "build", "out", "output", "esm", "es", "cjs", "umd", "commonjs", "types", "release"}
 
-	builtSuffix = regexp.MustCompile(`(\.(d|min|esm|es|cjs|umd|modern|module))*\.[cm]?[jt]sx?$`)
-	loadedPath  = regexp.MustCompile(`(?:\bimport\s*\(?|\brequire\s*\(|\bfrom)\s*['"](\.\.?/[^'"\n]*)['"]`)
-	pageScript  = regexp.MustCompile(`<script\b[^>]*\bsrc=["']([^"':]+)["']`)
+	builtSuffix  = regexp.MustCompile(`(\.(d|min|esm|es|cjs|umd|modern|module))*\.[cm]?[jt]sx?$`)
+	loadedPath   = regexp.MustCompile(`(?:\bimport\s*\(?|\brequire\s*\(|\bfrom)\s*['"](\.\.?/[^'"\n]*)['"]`)
+	bundlerInput = regexp.MustCompile(`([\w/-]+)['"]?: *['"]([\w./-]+\.[cm]?[jt]sx?)['"]`)
+	pageScript   = regexp.MustCompile(`<script\b[^>]*\bsrc=["']([^"':]+)["']`)
 )
 
 func (s *survey) npmEntries(u *unit, manifest *document.Node) {
@@ -227,7 +228,7 @@ func (s *survey) sourceOf(u *unit, target string) (file string, mapped bool) {
 		return file, false
 	}
 	stem := builtSuffix.ReplaceAllString(target, "")
-	if file := s.script(u.file(stem)); file != "" {
+	if file := cmp.Or(s.script(u.file(stem)), s.bundledFrom(u, stem)); file != "" {
 		return file, true
 	}
 	for segments := strings.Split(stem, "/"); len(segments) > 0; segments = segments[1:] {
@@ -242,6 +243,20 @@ func (s *survey) sourceOf(u *unit, target string) (file string, mapped bool) {
 		}
 	}
 	return s.compiledFrom(u, stem), true
+}
+
+// bundledFrom looks for an output's name among the literal inputs of a bundler, such as `cli: 'src/node/cli.ts'`.
+func (s *survey) bundledFrom(u *unit, stem string) string {
+	_, name, _ := strings.Cut(stem, "/")
+	var found []string
+	for _, bundler := range []string{"rollup", "rolldown", "tsup", "tsdown"} {
+		for _, input := range s.grep(s.script(u.file(bundler+".config")), bundlerInput) {
+			if file := s.first(u.Folder, input.groups[1]); input.groups[0] == name && file != "" && !slices.Contains(found, file) {
+				found = append(found, file)
+			}
+		}
+	}
+	return only(found)
 }
 
 // compiledFrom asks tsconfig.json, and last takes a bundle named after its package for the package's index.

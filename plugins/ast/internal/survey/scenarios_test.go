@@ -67,6 +67,11 @@ var scenarios = []scenario{
 	{"a notice above the introduction", files{
 		"README.md": "# kv\n\n**Note**: the main branch may be broken.\n\nkv is a reliable store for small values, with a focus on being:\n\n* fast\n",
 	}, map[string]string{"summary": "kv is a reliable store for small values. @README.md:5"}},
+	{"a bundler's named inputs", files{
+		"package.json": `{"name": "t", "bin": "t.mjs", "exports": {"import": "./dist/index.js", "require": "./index.cjs"}}`,
+		"t.mjs":        "import './dist/cli.js'", "index.cjs": "", "src/public/index.ts": "", "src/node/cli.ts": "",
+		"rollup.config.js": "const entries = {\n 'index': 'src/public/index.ts',\n cli: './src/node/cli.ts' }",
+	}, map[string]string{"entries": "program src/node/cli.ts @package.json:1; program t.mjs @package.json:1; library src/public/index.ts @package.json:1"}},
 	{"a bundled command", files{
 		"package.json":     `{"name": "@acme/monorepo", "workspaces": ["kit"]}`,
 		"kit/package.json": `{"bin": {"kit": "./bundle.cjs"}}`, "kit/src/cli/index.ts": "",
