@@ -105,7 +105,7 @@ func (s *scanner) judge(n name, v literal) bool {
 	case certain:
 		isSecret = looksLikePassword(value, s.text[n.Start:n.End])
 	case likely:
-		isSecret = looksLikeToken(value) || n.strength == certain && isWordWithDigit(value)
+		isSecret = looksLikeToken(value) || max(n.strength, v.atMost) == certain && isWordWithDigit(value)
 	case hint:
 		isSecret = looksGenerated(value)
 	}
