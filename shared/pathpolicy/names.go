@@ -28,6 +28,7 @@ var (
 	credentialWords = set(`secret secrets credential credentials creds password passwords passwd apikey apikeys`)
 	dataExtensions  = set(`.json .jsonc .json5 .yaml .yml .toml .ini .cfg .conf .config .properties .xml .plist
 		.txt .csv .tsv .enc .dat .db .bak`)
+	stages = set(`local dev development test staging prod production`)
 	// sourceExtensions mark a file as code or prose even if the rest of its name looks sensitive.
 	sourceExtensions = set(`.ts .tsx .mts .cts .js .jsx .mjs .cjs .go .py .pyi .rs .java .kt .rb .php .cs .c .h .cpp
 		.swift .vue .svelte .md .mdx .rst .html`)
@@ -65,7 +66,7 @@ func builtInSensitive(rel string) bool {
 	}
 	isData := extension == "" || extension == name || dataExtensions[extension]
 	return sensitiveNames[name] || isKeyOrEnvironment(name) || strings.HasSuffix("/"+rel, "/.docker/config.json") ||
-		isData && (namesCredentials(name) || isSecretsFolder(path.Base(dir)))
+		isData && (namesCredentials(name) || inSecretsFolder(dir, name))
 }
 
 // isKeyOrEnvironment looks at every extension, to cover .env.local and terraform.tfstate.backup.
@@ -80,7 +81,8 @@ func isKeyOrEnvironment(name string) bool {
 			return true
 		}
 	}
-	return strings.HasPrefix(name, ".env-") || strings.HasPrefix(name, ".env_")
+	stage, isEnvironment := strings.CutPrefix(name, "env.")
+	return isEnvironment && stages[stage] || strings.HasPrefix(name, ".env-") || strings.HasPrefix(name, ".env_")
 }
 
 func namesCredentials(name string) bool {
@@ -93,4 +95,14 @@ func namesCredentials(name string) bool {
 	return strings.HasSuffix(name, ".json") && strings.Contains(strings.Join(words, ""), "serviceaccount")
 }
 
-func isSecretsFolder(name string) bool { return name == ".secrets" || name == ".credentials" }
+// inSecretsFolder spares what a package that happens to be called "secrets" needs to be resolved.
+func inSecretsFolder(dir, name string) bool {
+	switch path.Base(dir) {
+	case ".secrets", ".credentials":
+		return true
+	case "secrets", "credentials":
+		return !IsManifest(name) && !strings.HasPrefix(name, "tsconfig") && !strings.HasPrefix(name, "jsconfig") &&
+			name != "cargo.toml" && name != ".gitignore"
+	}
+	return false
+}
