@@ -11,6 +11,8 @@ import (
 
 const (
 	maxSearchSteps = 2000
+	// maxGlobs bounds how many of a module's globs are searched for the name of another module.
+	maxGlobs = 128
 	// maxAlternatives bounds how many modules one name is taken to mean under different cfgs.
 	maxAlternatives = 8
 )
@@ -153,7 +155,7 @@ func (s *search) throughGlobs(in *module, name string) []place {
 	}
 	s.open[busy] = true
 	defer delete(s.open, busy)
-	for _, glob := range in.globs {
+	for _, glob := range in.globs[:min(len(in.globs), maxGlobs)] {
 		if s.steps--; s.steps < 0 {
 			return nil
 		}
