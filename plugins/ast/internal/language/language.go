@@ -134,3 +134,14 @@ func Words(text string) map[string]bool {
 	}
 	return set
 }
+
+// VisitChildren visits each child of n, and returns what the first one means.
+func VisitChildren(n syntax.Node, visit func(syntax.Node) facts.Ref) (first facts.Ref) {
+	isFirst := true
+	for child := range n.Children() {
+		if value := visit(child); isFirst {
+			first, isFirst = value, false
+		}
+	}
+	return first
+}

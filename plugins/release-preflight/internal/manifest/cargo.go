@@ -9,6 +9,7 @@ import (
 
 	"repoatlas/plugins/release-preflight/internal/checkout"
 	"repoatlas/plugins/release-preflight/internal/version"
+	"repoatlas/shared/boundedtoml"
 )
 
 // Any field but the name may be {workspace = true}.
@@ -83,13 +84,13 @@ func cargoWorkspace(files *checkout.Files, dir string, declared cargoFile) (carg
 }
 
 func decodeTOML(name, text string, into any) error {
-	err := toml.Unmarshal([]byte(text), into)
+	err := boundedtoml.Decode([]byte(text), into)
 	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := located.Position()
 		return &Error{Path: name, Line: line, Err: err}
 	}
 	if err != nil {
-		return fmt.Errorf("it is not valid TOML: %w", err)
+		return fmt.Errorf("it cannot be read as TOML: %w", err)
 	}
 	return nil
 }

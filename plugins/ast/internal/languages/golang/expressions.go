@@ -2,6 +2,7 @@ package golang
 
 import (
 	"repoatlas/plugins/ast/internal/facts"
+	"repoatlas/plugins/ast/internal/language"
 	"repoatlas/plugins/ast/internal/syntax"
 )
 
@@ -86,16 +87,7 @@ func (e *extractor) statement(n syntax.Node) {
 	}
 }
 
-// visitChildren returns what the first child means.
-func (e *extractor) visitChildren(n syntax.Node) (first facts.Ref) {
-	isFirst := true
-	for child := range n.Children() {
-		if value := e.visit(child); isFirst {
-			first, isFirst = value, false
-		}
-	}
-	return first
-}
+func (e *extractor) visitChildren(n syntax.Node) facts.Ref { return language.VisitChildren(n, e.visit) }
 
 func (e *extractor) values(list syntax.Node) []facts.Ref {
 	var values []facts.Ref

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"repoatlas/plugins/ast/internal/language"
+	"repoatlas/shared/boundedtoml"
 )
 
 // A project is a folder from which Python is installed or run.
@@ -116,7 +117,7 @@ func (r *resolver) readProject(file string) (name string, roots []string) {
 	case "pyproject.toml":
 		text, _ := r.workspace.Manifest(file)
 		var project map[string]any
-		if err := language.DecodeTOML(text, &project); errors.Is(err, language.ErrTooManyEntries) {
+		if err := boundedtoml.Decode(text, &project); errors.Is(err, boundedtoml.ErrTooManyEntries) {
 			r.workspace.Problem(file, err.Error())
 		} else if err != nil {
 			r.workspace.Problem(file, "it is not valid TOML")

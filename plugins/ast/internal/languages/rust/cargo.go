@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"repoatlas/plugins/ast/internal/language"
+	"repoatlas/shared/boundedtoml"
 )
 
 // A manifest is what a Cargo.toml says about crates and where they are.
@@ -58,7 +59,7 @@ func readPackages(w *language.Workspace) packages {
 			continue
 		}
 		p := &cargoPackage{dir: language.Dir(file), dependencies: map[string]dependency{}}
-		if err := language.DecodeTOML(text, &p.manifest); err != nil {
+		if err := boundedtoml.Decode(text, &p.manifest); err != nil {
 			w.Problem(file, err.Error())
 		}
 		all[p.dir] = p

@@ -90,16 +90,7 @@ func (e *extractor) statement(n syntax.Node) facts.Ref {
 	return facts.Unknown
 }
 
-// visitChildren returns what the first child means.
-func (e *extractor) visitChildren(n syntax.Node) (first facts.Ref) {
-	isFirst := true
-	for child := range n.Children() {
-		if value := e.visit(child); isFirst {
-			first, isFirst = value, false
-		}
-	}
-	return first
-}
+func (e *extractor) visitChildren(n syntax.Node) facts.Ref { return language.VisitChildren(n, e.visit) }
 
 func (e *extractor) name(n syntax.Node, kind facts.UseKind) facts.Ref {
 	switch n.Kind() {

@@ -1,4 +1,5 @@
-package language
+// Package boundedtoml reads a repository's TOML in bounded time and memory.
+package boundedtoml
 
 import (
 	"bytes"
@@ -9,17 +10,17 @@ import (
 
 // The TOML parser compares each key with all its siblings, and recurses at each bracket and dot.
 const (
-	maxTOMLEntries = 10_000
-	maxTOMLDots    = 50_000
+	maxEntries = 10_000
+	maxDots    = 50_000
 )
 
-// ErrTooManyEntries is DecodeTOML's answer to a text that would take too much time or memory.
+// ErrTooManyEntries is Decode's answer to a text that would take too much time or memory.
 var ErrTooManyEntries = errors.New("it has too many keys, tables and arrays")
 
-// DecodeTOML reads a manifest in bounded time and memory.
-func DecodeTOML(text []byte, into any) error {
+// Decode is toml.Unmarshal for a manifest, which may begin with a BOM.
+func Decode(text []byte, into any) error {
 	count := func(mark byte) int { return bytes.Count(text, []byte{mark}) }
-	if count('=')+count('[')+count('{') > maxTOMLEntries || count('.') > maxTOMLDots {
+	if count('=')+count('[')+count('{') > maxEntries || count('.') > maxDots {
 		return ErrTooManyEntries
 	}
 	return toml.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), into)
