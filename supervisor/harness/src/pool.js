@@ -75,7 +75,7 @@ export class Pool {
     seat.calls++
     clearTimeout(seat.idleTimer)
     try {
-      while (!seat.supervisor && this.#taken.size >= this.#settings.maxSupervisors) await this.#makeRoom()
+      while (this.#lacksRoom(seat)) await this.#makeRoom(seat)
       if (this.#closed) throw interrupted()
       seat.supervisor ??= this.#start(seat)
       this.#taken.delete(seat)
@@ -108,9 +108,16 @@ export class Pool {
     return supervisor
   }
 
-  async #makeRoom() {
+  /** @param {Seat} seat */
+  #lacksRoom(seat) {
+    return !seat.supervisor && this.#taken.size >= this.#settings.maxSupervisors
+  }
+
+  /** @param {Seat} waiting */
+  async #makeRoom(waiting) {
     for (const seat of [...this.#taken]) {
-      if (await this.#vacateIfIdle(seat)) return
+      // While one is asked, it or another may end, or a second call of the waiting session may find room.
+      if (await this.#vacateIfIdle(seat) || !this.#lacksRoom(waiting)) return
     }
     throw new Refusal('too-many-sessions', `${this.#taken.size} sessions are already busy or have an open proposal`,
       "release or reject a proposal in one of them, or raise maxSupervisors in the bundle's configuration")

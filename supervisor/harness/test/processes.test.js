@@ -2,6 +2,7 @@ import assert from 'node:assert/strict'
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { test } from 'node:test'
+import { setTimeout as sleep } from 'node:timers/promises'
 
 import { allEnd, childrenOf, descendantsOf, eventually, folder, processes, project } from './fixtures.js'
 import { boot, refused, succeeded } from './host.js'
@@ -65,4 +66,16 @@ test('a supervisor that died is replaced', async (t) => {
   process.kill(childrenOf(process.pid)[0], 'SIGKILL')
   await eventually('a call got through', async () => (await session.call('map')).code === 'no-analysis')
   assert.notEqual((await session.analyze()).sessionId, before.sessionId)
+})
+
+test('a supervisor that ends while it is asked to make room has made room', async (t) => {
+  const host = await boot(t, { maxSupervisors: 1 })
+  const [first, second] = [await host.session(project()), await host.session(project())]
+  await first.analyze()
+  const [pid] = childrenOf(process.pid)
+  process.kill(pid, 'SIGSTOP')
+  const waiting = second.call('map')
+  await sleep(100)
+  process.kill(pid, 'SIGKILL')
+  refused(await waiting, 'no-analysis')
 })
