@@ -6,8 +6,11 @@ import { Refusal } from './refusal.js'
  * @param {string} where
  */
 export function assertLossless(value, where) {
-  if (value === null || typeof value === 'string' || typeof value === 'boolean' || isExactNumber(value)) return
-  if (Array.isArray(value)) {
+  if (value === null || typeof value === 'boolean' || isExactNumber(value)) return
+  if (typeof value === 'string') {
+    // The supervisor would read it as U+FFFD, and so patch or record another text than the one given.
+    if (!value.isWellFormed()) throw new Refusal('lossy-value', `${where} holds half of a surrogate pair`, 'give the whole character, or leave it out')
+  } else if (Array.isArray(value)) {
     for (const [index, item] of value.entries()) assertLossless(item, `${where}[${index}]`)
   } else if (typeof value === 'object' && [Object.prototype, null].includes(Object.getPrototypeOf(value))) {
     for (const [key, member] of Object.entries(value)) {

@@ -126,8 +126,8 @@ test('a call aborted during its question does nothing, and the session goes on',
 })
 
 test('a value that JSON would alter is refused', () => {
-  assertLossless({ absent: undefined, list: [0, 1.5, null, 'text'] }, 'it')
-  for (const lossy of [-0, NaN, 2 ** 64, 1n, new Date(), new Map(), Array(1), [undefined]]) {
+  assertLossless({ absent: undefined, list: [0, 1.5, null, 'text \u{1f600}'] }, 'it')
+  for (const lossy of ['\ud83d', -0, NaN, 2 ** 64, 1n, new Date(), new Map(), Array(1), [undefined]]) {
     assert.throws(() => assertLossless({ lossy }, 'it'), /it\.lossy/)
   }
 })
