@@ -104,7 +104,7 @@ func fieldTypes(structure reflect.Type) map[string]reflect.Type {
 }
 
 func (c Config) validate(check *checker) {
-	const mostFiles, mostFileBytes = 1_000_000, 64 << 20 // a file and a file list each cross in one message
+	const mostFiles, mostFileBytes = 1_000_000, 32 << 20 // a file and a file list each cross in one message
 	check.between(c.MaxCandidateFiles, "maxCandidateFiles", 1, mostFiles)
 	check.between(c.MaxFileBytes, "maxFileBytes", 1, mostFileBytes)
 	check.between(c.MaxTotalBytes, "maxTotalBytes", 1, 1<<40)
