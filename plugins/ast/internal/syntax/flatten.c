@@ -1,10 +1,11 @@
 #include "flatten.h"
 
+#include "walk.h"
+
 // The part of tree-sitter's public interface that is used here. The Go binding links the library
 // in, but does not export its header.
 typedef struct { uint32_t row, column; } TSPoint;
 typedef struct { uint32_t context[4]; const void *id, *tree; } TSNode;
-typedef struct { const void *tree, *id; uint32_t context[3]; } TSTreeCursor;
 typedef struct {
   void *payload;
   const char *(*read)(void *payload, uint32_t offset, TSPoint position, uint32_t *length);
@@ -16,16 +17,6 @@ bool ts_parser_set_language(void *parser, const void *language);
 void *ts_parser_parse(void *parser, const void *old_tree, TSInput input);
 TSNode ts_tree_root_node(const void *tree);
 uint32_t ts_node_descendant_count(TSNode);
-uint16_t ts_node_symbol(TSNode);
-uint32_t ts_node_start_byte(TSNode);
-uint32_t ts_node_end_byte(TSNode);
-bool ts_node_has_error(TSNode);
-TSTreeCursor ts_tree_cursor_new(TSNode);
-TSNode ts_tree_cursor_current_node(const TSTreeCursor *);
-uint16_t ts_tree_cursor_current_field_id(const TSTreeCursor *);
-bool ts_tree_cursor_goto_first_child(TSTreeCursor *);
-bool ts_tree_cursor_goto_next_sibling(TSTreeCursor *);
-bool ts_tree_cursor_goto_parent(TSTreeCursor *);
 
 // Text is handed over in small pieces, each counted as work, so that a lexer that scans the same
 // text again and again runs out.
@@ -45,45 +36,41 @@ static const char *read_piece(void *payload, uint32_t offset, TSPoint position, 
   return left ? input->text + offset : "";
 }
 
-static FlatTree flatten(TSNode root, const uint8_t *treatments, FlatLimits limits) {
+static FlatTree flatten(TSNode root, const void *language, const uint8_t *treatments, FlatLimits limits) {
   FlatTree flat = {.count = 1, .first_error = UINT32_MAX, .first_excess_token = UINT32_MAX};
   FlatNode *nodes = flat.nodes = arena_alloc(sizeof(FlatNode) * ((size_t)ts_node_descendant_count(root) + 1));
   nodes[0] = (FlatNode){.flags = FLAG_HAS_ERROR};
-  TSTreeCursor cursor = ts_tree_cursor_new(root);
+  Walk walk = {.language = language};
+  WalkNode node = walk_root(&walk, root.id);
   uint32_t parent = 0, depth = 0, tokens = 0;
 
-  for (;;) {
-    TSNode node = ts_tree_cursor_current_node(&cursor);
-    uint16_t symbol = ts_node_symbol(node) + 1;
-    bool has_error = (nodes[parent].flags & FLAG_HAS_ERROR) && ts_node_has_error(node);
+  do {
+    uint16_t symbol = node.symbol + 1;
+    bool has_error = (nodes[parent].flags & FLAG_HAS_ERROR) && node.has_error;
     bool descended = false;
 
     if (treatments[symbol] != SYMBOL_DROPPED) {
       uint32_t index = flat.count++;
-      nodes[index] = (FlatNode){symbol, ts_tree_cursor_current_field_id(&cursor), has_error ? FLAG_HAS_ERROR : 0,
-                                ts_node_start_byte(node), ts_node_end_byte(node), flat.count, parent};
+      nodes[index] = (FlatNode){symbol, node.field, has_error ? FLAG_HAS_ERROR : 0, node.start, node.end, flat.count, parent};
       if (depth == limits.depth) flat.too_deep = true;
-      else descended = treatments[symbol] == SYMBOL_KEPT && ts_tree_cursor_goto_first_child(&cursor);
-      if (descended) parent = index, depth++;
+      else descended = treatments[symbol] == SYMBOL_KEPT && node.branch;
+      if (descended) walk_enter(&walk, &node), parent = index, depth++;
     }
     if (has_error && (symbol == 0 || !descended) && flat.first_error == UINT32_MAX) {
-      flat.first_error = ts_node_start_byte(node);
+      flat.first_error = node.start;
     }
-    if (descended) continue;
-    if (tokens++ == limits.tokens) flat.first_excess_token = ts_node_start_byte(node);
+    if (!descended && tokens++ == limits.tokens) flat.first_excess_token = node.start;
 
-    while (!ts_tree_cursor_goto_next_sibling(&cursor)) {
-      if (!ts_tree_cursor_goto_parent(&cursor)) {
-        nodes[0].flags = 0;
-        return flat;
-      }
+    while (depth && !walk_next(&walk, &node)) {
       FlatNode *finished = &nodes[parent];
       // A missing token that the grammar hides shows only in its ancestors.
       if ((finished->flags & FLAG_HAS_ERROR) && flat.first_error == UINT32_MAX) flat.first_error = finished->start;
       finished->after = flat.count;
       parent = finished->parent, depth--;
     }
-  }
+  } while (depth);
+  nodes[0].flags = 0;
+  return flat;
 }
 
 static FlatTree parse(Input *input, const void *language, const uint8_t *treatments, FlatLimits limits) {
@@ -91,7 +78,7 @@ static FlatTree parse(Input *input, const void *language, const uint8_t *treatme
   ts_parser_set_language(parser, language);
   void *tree = ts_parser_parse(parser, NULL, (TSInput){input, read_piece, 0});
   if (!tree) return (FlatTree){.failure = ARENA_OUT_OF_WORK};
-  return flatten(ts_tree_root_node(tree), treatments, limits);
+  return flatten(ts_tree_root_node(tree), language, treatments, limits);
 }
 
 FlatTree flat_parse(Arena *arena, const void *language, const uint8_t *treatments, const char *text,
