@@ -59,6 +59,7 @@ func (service) Survey(ctx context.Context, request *surveyv1.SurveyRequest) (*su
 			break
 		}
 		ecosystems[path.Base(manifest)](s, &unit{manifest: manifest, Package: &surveyv1.Package{Folder: path.Dir(manifest)}})
+		clear(s.hits) // so that memory does not grow with the packages
 	}
 	return s.response(), nil
 }

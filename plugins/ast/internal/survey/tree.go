@@ -17,13 +17,14 @@ type tree struct {
 	asideFolders map[string]bool
 	texts        map[string][]byte
 	wanted       map[string]bool
+	hits         map[search][][]int
 	problems     []*surveyv1.Statement
 }
 
 func newTree(request *surveyv1.SurveyRequest) *tree {
 	t := &tree{
 		paths: slices.Sorted(slices.Values(request.Paths)), aside: slices.Sorted(slices.Values(request.AsidePaths)),
-		asideFolders: map[string]bool{}, texts: map[string][]byte{}, wanted: map[string]bool{},
+		asideFolders: map[string]bool{}, texts: map[string][]byte{}, wanted: map[string]bool{}, hits: map[search][][]int{},
 	}
 	for _, handed := range request.Documents {
 		t.texts[handed.Path] = handed.Text
@@ -114,6 +115,12 @@ func (t *tree) problem(file string, line int, reason string) {
 	t.problems = append(t.problems, statement(reason, at(file, line)))
 }
 
+// A search is remembered, since each entry of a package may lead to the same one.
+type search struct {
+	file    string
+	pattern *regexp.Regexp
+}
+
 // A match is one hit of a pattern, placed at its first group.
 type match struct {
 	groups []string
@@ -125,7 +132,11 @@ const maxMatches = 1000
 // grep serves the manifests that are programs. The pattern must have a group that always takes part.
 func (t *tree) grep(file string, pattern *regexp.Regexp) []match {
 	text := t.text(file)
-	hits := pattern.FindAllSubmatchIndex(text, maxMatches)
+	hits, searched := t.hits[search{file, pattern}]
+	if !searched {
+		hits = pattern.FindAllSubmatchIndex(text, maxMatches)
+		t.hits[search{file, pattern}] = hits
+	}
 	if hits == nil {
 		return nil
 	}
