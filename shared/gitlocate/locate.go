@@ -36,13 +36,23 @@ type Repository struct {
 // Find returns the repository whose checkout holds workspace, a canonical absolute path.
 // Its errors are refusals.
 func Find(workspace string) (*Repository, error) {
+	root, dotGit := Checkout(workspace)
+	if dotGit == nil {
+		return nil, refusal.Blocked(CodeNotARepository, "the workspace is not inside a Git repository",
+			"run this in a Git checkout, or create one with `git init` and a first commit")
+	}
+	return open(root, dotGit)
+}
+
+// Checkout returns the nearest folder at or above workspace that has a .git entry, or else workspace
+// and nil. Unlike Find it opens no file, so the supervisor may call it.
+func Checkout(workspace string) (root string, dotGit os.FileInfo) {
 	for root := workspace; ; root = filepath.Dir(root) {
 		if info, err := os.Lstat(filepath.Join(root, ".git")); err == nil {
-			return open(root, info)
+			return root, info
 		}
 		if root == filepath.Dir(root) {
-			return nil, refusal.Blocked(CodeNotARepository, "the workspace is not inside a Git repository",
-				"run this in a Git checkout, or create one with `git init` and a first commit")
+			return workspace, nil
 		}
 	}
 }

@@ -54,12 +54,9 @@ type Ledger struct {
 // At returns the ledger in a file.
 func At(path string) *Ledger { return &Ledger{path: path} }
 
-// For returns the ledger of a workspace's repository, in the user's state folder.
+// For returns the ledger of a workspace's checkout, in the user's state folder.
 func For(workspace string) *Ledger {
-	owner := workspace
-	if repository, err := gitlocate.Find(workspace); err == nil {
-		owner = repository.CommonDir
-	}
+	owner, _ := gitlocate.Checkout(workspace)
 	state := os.Getenv("XDG_STATE_HOME")
 	if !filepath.IsAbs(state) {
 		state = filepath.Join(os.Getenv("HOME"), ".local", "state")
