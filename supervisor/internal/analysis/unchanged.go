@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"repoatlas/contracts/gen/readerv1"
-	"repoatlas/shared/refusal"
 	"repoatlas/supervisor/internal/snapshot"
 )
 
@@ -13,14 +12,12 @@ import (
 func (a *Analyzer) Unchanged(ctx context.Context, file *snapshot.File) (bool, error) {
 	same := false
 	request := (&run{Analyzer: a, scope: []string{file.Path}}).scanRequest()
+	request.SkipMissingScope = true
 	err := a.source.Scan(ctx, request, func(response *readerv1.ScanResponse) error {
 		for _, read := range response.GetFiles() {
 			same = same || read.GetPath() == file.Path && bytes.Equal(read.GetSha256(), file.SHA256[:])
 		}
 		return nil
 	})
-	if err != nil && refusal.From(err).Exit == refusal.ExitBadInput {
-		return false, nil // it is gone
-	}
 	return same, err
 }
