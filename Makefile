@@ -23,8 +23,12 @@ build-supervisor:
 build-confine:
 	@CGO_ENABLED=0 $(GO) build -o $(BIN)/repoatlas-confine ./shared/cmd/repoatlas-confine
 
-$(addprefix build-,$(PLUGINS)): build-%:
-	@CGO_ENABLED=$(if $(filter ast,$*),1,0) $(GO) build -o $(BIN)/repoatlas-$* ./plugins/$*
+$(addprefix build-,$(filter-out ast,$(PLUGINS))): build-%:
+	@CGO_ENABLED=0 $(GO) build -o $(BIN)/repoatlas-$* ./plugins/$*
+
+build-ast:
+	@flags="$$(GO="$(GO)" ci/parser-flags.sh)" && CGO_ENABLED=1 CGO_CFLAGS="$${CGO_CFLAGS-$$flags}" CGO_LDFLAGS="$${CGO_LDFLAGS-$$flags}" \
+		$(GO) build -o $(BIN)/repoatlas-ast ./plugins/ast
 
 run: build
 	@bin/repoatlas analyze "$(patsubst ~/%,$(HOME)/%,$(DIR))"

@@ -55,8 +55,8 @@ func Build(t testing.TB, plugins ...capability.Plugin) string {
 
 var builds sync.Map // binary name to func() error
 
-// BuildBinary builds the main package in dir, relative to the project's root, as `make build`
-// does, and returns the folder that holds the binary.
+// BuildBinary builds the main package in dir, relative to the project's root, and returns the folder
+// that holds the binary.
 func BuildBinary(t testing.TB, name, dir string) string {
 	t.Helper()
 	if prebuilt := os.Getenv(prebuiltVariable); prebuilt != "" {

@@ -1,5 +1,6 @@
 #include "flatten.h"
 
+#include "lexer.h"
 #include "walk.h"
 
 // The part of tree-sitter's public interface that is used here. The Go binding links the library
@@ -9,7 +10,7 @@ typedef struct { uint32_t context[4]; const void *id, *tree; } TSNode;
 typedef struct {
   void *payload;
   const char *(*read)(void *payload, uint32_t offset, TSPoint position, uint32_t *length);
-  int encoding; // 0 is UTF-8
+  enum { UTF8, UTF16 } encoding;
 } TSInput;
 
 void *ts_parser_new(void);
@@ -76,7 +77,8 @@ static FlatTree flatten(TSNode root, const void *language, const uint8_t *treatm
 static FlatTree parse(Input *input, const void *language, const uint8_t *treatments, FlatLimits limits) {
   void *parser = ts_parser_new();
   ts_parser_set_language(parser, language);
-  void *tree = ts_parser_parse(parser, NULL, (TSInput){input, read_piece, 0});
+  lexer_shorten(parser);
+  void *tree = ts_parser_parse(parser, NULL, (TSInput){input, read_piece, UTF8});
   if (!tree) return (FlatTree){.failure = ARENA_OUT_OF_WORK};
   return flatten(ts_tree_root_node(tree), language, treatments, limits);
 }

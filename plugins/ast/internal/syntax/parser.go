@@ -3,6 +3,8 @@
 // A parse is bounded in memory, work and depth, and the bounds depend on the text alone.
 package syntax
 
+// // walk.h reads the structures of tree-sitter through types of its own.
+// #cgo CFLAGS: -fno-strict-aliasing
 // #include "flatten.h"
 import "C"
 

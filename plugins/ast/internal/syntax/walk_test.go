@@ -32,6 +32,7 @@ func TestWalkAgreesWithTreeSittersCursor(t *testing.T) {
 		"@d\ndef f(a, *b):\n    # c\n    if a not in b:\n        return [x for x in b]\n",
 		"use a::{b, c as d};\n/// doc\nimpl<T> A for B<T> { fn f(&self) -> u8 { m!(1); self.0 } }",
 		"package a; class A<T> extends B { @C int f(int... p) { return p[0] } }",
+		"\ufeffa = 'é𝄞' # \xff\xc3\n\tb\r\n" + strings.Repeat("if é:\n  𝄞x = 1 /* ü */\n", 40) + "\xf0\x9d",
 		"x = " + strings.Repeat("[", 300) + strings.Repeat(" ", 300) + strings.Repeat("y", 300) + strings.Repeat("]", 300),
 	}
 	var parser Parser
