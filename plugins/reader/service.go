@@ -24,7 +24,7 @@ func (s service) Scan(request *readerv1.ScanRequest, stream readerv1.ReaderServi
 	if s.granted.Capability.Grant != capability.Read {
 		return status.Error(codes.PermissionDenied, "Scan needs the read grant")
 	}
-	disk, err := source.OpenDisk(s.granted.Workspace)
+	disk, err := source.OpenDisk(s.granted.Workspace, request.GetBudget().GetMaxCandidateFiles())
 	if err != nil {
 		return scan.UnreadableRoot(err.Error())
 	}

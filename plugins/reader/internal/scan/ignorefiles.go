@@ -60,13 +60,13 @@ func (s *scanner) outerRules(ctx context.Context) (*ignore.Rules, error) {
 func (s *scanner) extend(rules *ignore.Rules, file IgnoreFile, paidFor bool) *ignore.Rules {
 	lines := bytes.Count(file.Text, []byte{'\n'}) + 1
 	if file.Cause != "" || !paidFor || s.ignoreLines+lines > maxIgnoreLines {
-		s.omissions.add(ignoreFileUnread, file.Name, "")
+		s.omissions.add(ignoreFileUnread, file.Name)
 		return rules
 	}
 	s.ignoreLines += lines
 	rules, malformed := rules.With(file.Dir, file.Text)
 	for range malformed {
-		s.omissions.add(ignoreRuleMalformed, file.Name, "")
+		s.omissions.add(ignoreRuleMalformed, file.Name)
 	}
 	return rules
 }
@@ -77,15 +77,16 @@ func (s *scanner) readIgnoreFiles(ctx context.Context, wave []*folder) error {
 		return nil
 	}
 	var owners []*folder
-	var files []*source.File
+	var candidates []candidate
 	for _, dir := range wave {
 		at, found := slices.BinarySearchFunc(dir.entries, ignoreFileName, func(e source.Entry, name string) int {
 			return strings.Compare(e.Name, name)
 		})
 		if found && dir.entries[at].Kind != source.Folder {
-			owners, files = append(owners, dir), append(files, s.describe(candidate{dir.path, dir.entries[at]}))
+			owners, candidates = append(owners, dir), append(candidates, candidate{dir.path + ignoreFileName, dir.entries[at]})
 		}
 	}
+	files := s.describe(candidates)
 	texts, err := s.readWhole(ctx, files)
 	if err != nil {
 		return err
@@ -94,7 +95,7 @@ func (s *scanner) readIgnoreFiles(ctx context.Context, wave []*folder) error {
 		file := IgnoreFile{Name: files[i].Path, Dir: s.Prefix + dir.path, Text: texts[i], Cause: files[i].Cause}
 		dir.rules = s.extend(dir.rules, file, true)
 		if file.Cause == source.ProviderFailed { // what the rules would have hidden is not known
-			s.omissions.add(source.ProviderFailed, dir.path, "")
+			s.omissions.add(source.ProviderFailed, dir.path)
 			dir.entries = nil
 		}
 	}
@@ -103,7 +104,7 @@ func (s *scanner) readIgnoreFiles(ctx context.Context, wave []*folder) error {
 
 // readWhole returns the bytes of those files that can be read within the budget.
 func (s *scanner) readWhole(ctx context.Context, files []*source.File) ([][]byte, error) {
-	if err := s.Source.Stat(ctx, withoutCause(files)); err != nil {
+	if err := s.stat(ctx, files); err != nil {
 		return nil, err
 	}
 	for _, file := range withoutCause(files) {
@@ -141,7 +142,7 @@ func readInGit(ctx context.Context, from source.Source, name string, maxBytes in
 			return nil, nil
 		}
 		dir += next + "/"
-		if listed := listings[0].Entries[at].Metadata; listed != nil { // the disk lists none, and needs none to read
+		if listed := listings[0].Entries[at].Metadata; listed != nil { // the disk needs none to read
 			file.Metadata = *listed
 		}
 	}

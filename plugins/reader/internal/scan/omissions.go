@@ -34,8 +34,7 @@ type omissions struct {
 	byCause map[source.Cause]*readerv1.Omission
 }
 
-// add takes the path in two parts, since most are only counted.
-func (o *omissions) add(cause source.Cause, dir, name string) {
+func (o *omissions) add(cause source.Cause, path string) {
 	omission := o.byCause[cause]
 	if omission == nil {
 		if o.byCause == nil {
@@ -46,7 +45,7 @@ func (o *omissions) add(cause source.Cause, dir, name string) {
 	}
 	omission.Count++
 	if len(omission.SamplePaths) < maxSamples {
-		sample := cmp.Or(strings.TrimSuffix(dir+name, "/"), ".")
+		sample := cmp.Or(strings.TrimSuffix(path, "/"), ".")
 		sample = strings.ToValidUTF8(sample[:min(len(sample), maxPathBytes-len("\ufffd"))], "\ufffd")
 		if cause == unusableName {
 			sample = strings.ReplaceAll(sample, `\`, "\ufffd")

@@ -23,11 +23,8 @@ const (
 // report sends candidates in their order, in batches of bounded size.
 func (s *scanner) report(ctx context.Context, candidates []candidate) error {
 	for chunk := range slices.Chunk(candidates, filesPerStat) {
-		files := make([]*source.File, len(chunk))
-		for i, c := range chunk {
-			files[i] = s.describe(c)
-		}
-		if err := s.Source.Stat(ctx, withoutCause(files)); err != nil {
+		files := s.describe(chunk)
+		if err := s.stat(ctx, files); err != nil {
 			return err
 		}
 		for len(files) > 0 {
@@ -41,21 +38,28 @@ func (s *scanner) report(ctx context.Context, candidates []candidate) error {
 	return nil
 }
 
-// describe gives a file the cause, if any, that its name and kind settle.
-func (s *scanner) describe(c candidate) *source.File {
-	file := &source.File{Path: c.dir + c.Name}
-	if c.Metadata != nil {
-		file.Metadata = *c.Metadata
+// describe gives each file the cause, if any, that its name and kind settle.
+func (s *scanner) describe(candidates []candidate) []*source.File {
+	files, described := make([]*source.File, len(candidates)), make([]source.File, len(candidates))
+	for i, c := range candidates {
+		file := &described[i]
+		files[i], file.Path = file, c.path
+		switch {
+		case c.Kind == source.Link:
+			file.Cause = source.SymbolicLink
+		case c.Kind == source.Special:
+			file.Cause = source.SpecialFile
+		case s.policy.Sensitive(file.Path):
+			file.Cause = sensitive
+		case c.Metadata != nil:
+			file.Metadata, file.Described = *c.Metadata, true
+		}
 	}
-	switch {
-	case c.Kind == source.Link:
-		file.Cause = source.SymbolicLink
-	case c.Kind == source.Special:
-		file.Cause = source.SpecialFile
-	case s.policy.Sensitive(file.Path):
-		file.Cause = sensitive
-	}
-	return file
+	return files
+}
+
+func (s *scanner) stat(ctx context.Context, files []*source.File) error {
+	return s.Source.Stat(ctx, slices.DeleteFunc(withoutCause(files), func(file *source.File) bool { return file.Described }))
 }
 
 func withoutCause(files []*source.File) []*source.File {
@@ -137,10 +141,14 @@ func (s *scanner) stamp(file *source.File) []byte {
 	return append(append(make([]byte, 0, len(s.stampPrefix)+len(file.Version)), s.stampPrefix...), file.Version...)
 }
 
+func (s *scanner) hasStamp(file *source.File, stamp []byte) bool {
+	version, isOurs := bytes.CutPrefix(stamp, []byte(s.stampPrefix))
+	return isOurs && file.Version != "" && !file.SizeUnknown && string(version) == file.Version
+}
+
 func (s *scanner) reuse(file *source.File, reply *readerv1.File) bool {
 	known := s.known[file.Path]
-	if s.request.GetValidateContent() || len(known.GetStamp()) == 0 || len(known.GetSha256()) == 0 ||
-		!bytes.Equal(known.GetStamp(), s.stamp(file)) {
+	if s.request.GetValidateContent() || len(known.GetSha256()) == 0 || !s.hasStamp(file, known.GetStamp()) {
 		return false
 	}
 	reply.State, reply.Sha256, reply.Stamp = readerv1.FileState_FILE_STATE_METADATA_REUSED, known.GetSha256(), known.GetStamp()

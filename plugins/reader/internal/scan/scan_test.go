@@ -39,7 +39,7 @@ func must(t testing.TB, errs ...error) {
 
 func open(t testing.TB, root string) source.Source {
 	t.Helper()
-	disk, err := source.OpenDisk(root)
+	disk, err := source.OpenDisk(root, 100)
 	must(t, err)
 	t.Cleanup(disk.Close)
 	return disk
@@ -142,7 +142,7 @@ func TestCancellationStopsTheScanAndLeaksNothing(t *testing.T) {
 		return len(entries)
 	}
 	before := descriptors()
-	disk, err := source.OpenDisk(root)
+	disk, err := source.OpenDisk(root, 100)
 	must(t, err)
 
 	ctx, cancel := context.WithCancel(t.Context())

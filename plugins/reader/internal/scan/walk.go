@@ -37,7 +37,7 @@ type folder struct {
 
 // A candidate is a file that will be reported if the budget allows.
 type candidate struct {
-	dir string
+	path string
 	source.Entry
 }
 
@@ -60,7 +60,7 @@ func (s *scanner) walk(ctx context.Context) error {
 		}
 	}
 	for _, unvisited := range f.queue {
-		s.omissions.add(walkLimitReached, unvisited.path, "")
+		s.omissions.add(walkLimitReached, unvisited.path)
 	}
 	return nil
 }
@@ -118,15 +118,15 @@ func (s *scanner) list(ctx context.Context, f *frontier, wave []*folder) error {
 		switch listing.Cause {
 		case "":
 		case source.PermissionDenied, source.ReadError:
-			s.omissions.add(unreadableFolder, dir.path, "")
+			s.omissions.add(unreadableFolder, dir.path)
 		default:
-			s.omissions.add(listing.Cause, dir.path, "")
+			s.omissions.add(listing.Cause, dir.path)
 		}
 		if dir.path == "" && listing.Cause != "" && len(listing.Entries) == 0 {
 			return UnreadableRoot(string(listing.Cause))
 		}
 		if cause := dir.inspect(listing.Entries); cause != "" {
-			s.omissions.add(cause, dir.path, "")
+			s.omissions.add(cause, dir.path)
 			continue
 		}
 		dir.entries = listing.Entries
@@ -174,15 +174,15 @@ func (s *scanner) place(f *frontier, dir *folder, entry source.Entry) {
 		return
 	}
 	if cause := s.reasonToOmit(dir, path, isFolder); cause != "" {
-		s.omissions.add(cause, path, "")
+		s.omissions.add(cause, path)
 		return
 	}
 	if !isFolder {
-		s.enrol(f, rankOf(dir, entry.Name), candidate{dir.path, entry})
+		s.enrol(f, rankOf(dir, entry.Name), candidate{path, entry})
 		return
 	}
 	if f.folders++; f.folders > maxFolders {
-		s.omissions.add(walkLimitReached, path, "")
+		s.omissions.add(walkLimitReached, path)
 		return
 	}
 	f.queue = append(f.queue, &folder{
@@ -241,5 +241,5 @@ func (s *scanner) enrol(f *frontier, r rank, c candidate) {
 	dropped := (*list)[len(*list)-1]
 	*list = (*list)[:len(*list)-1]
 	s.budget.outOfFiles = true
-	s.omissions.add(tooManyFiles, dropped.dir, dropped.Name)
+	s.omissions.add(tooManyFiles, dropped.path)
 }

@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -27,6 +29,8 @@ type cursor struct {
 	dir    string // "" or ending in a slash
 	open   []int  // one for each name in dir
 	buffer []byte
+	// earlyStats is how many more files may be described while they are listed.
+	earlyStats *atomic.Int64
 }
 
 func openAt(parent int, name string, flags int) (int, error) {
@@ -110,7 +114,32 @@ func (c *cursor) list(ctx context.Context, dir string, alone bool, essential fun
 	if err != nil {
 		return Listing{Cause: causeOf(err)}
 	}
+	if listing.Seen <= largeFolderEntries {
+		c.describeFiles(fd, listing.Entries)
+	}
 	return listing
+}
+
+// describeFiles saves walking to a folder again for its files' metadata. What it leaves out or
+// cannot make sense of, Stat does later.
+func (c *cursor) describeFiles(folder int, entries []Entry) {
+	files := 0
+	for _, entry := range entries {
+		if entry.Kind == Regular {
+			files++
+		}
+	}
+	if c.earlyStats.Add(int64(-files)) < 0 {
+		return
+	}
+	described, now := make([]Metadata, 0, files), time.Now()
+	for i, entry := range entries {
+		var stat unix.Stat_t
+		if entry.Kind == Regular && unix.Fstatat(folder, entry.Name, &stat, unix.AT_SYMLINK_NOFOLLOW) == nil && kindOf(stat.Mode) == Regular {
+			described = append(described, Metadata{Size: stat.Size, Version: version(&stat, now)})
+			entries[i].Metadata = &described[len(described)-1]
+		}
+	}
 }
 
 // entryAt describes a name of which the listing gave no kind.

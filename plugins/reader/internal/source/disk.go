@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"path"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -29,15 +30,18 @@ type Disk struct {
 	cursors []cursor // one a worker
 }
 
-// OpenDisk opens a canonical absolute path. The caller must call Close.
-func OpenDisk(root string) (*Disk, error) {
+// OpenDisk opens a canonical absolute path. The caller must call Close. Listings carry the metadata
+// of about the first wantedFiles files, which bounds what ignored files can cost.
+func OpenDisk(root string, wantedFiles int64) (*Disk, error) {
 	fd, err := openAt(unix.AT_FDCWD, root, unix.O_DIRECTORY)
 	if err != nil {
 		return nil, err
 	}
 	disk := &Disk{root: fd, cursors: make([]cursor, parallel.Workers)}
+	earlyStats := new(atomic.Int64)
+	earlyStats.Store(wantedFiles)
 	for i := range disk.cursors {
-		disk.cursors[i].root = fd
+		disk.cursors[i] = cursor{root: fd, earlyStats: earlyStats}
 	}
 	return disk, nil
 }

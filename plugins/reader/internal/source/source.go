@@ -10,7 +10,7 @@ type Source interface {
 	// List returns a listing for each folder, "" being the root. Of a folder with too many entries
 	// it returns, if it can, those for which essential is true.
 	List(ctx context.Context, dirs []string, essential func(Entry) bool) ([]Listing, error)
-	// Stat completes the metadata of listed files, or sets their cause.
+	// Stat gives files that were listed without metadata theirs, or sets their cause.
 	Stat(ctx context.Context, files []*File) error
 	// Read reads each file whole, up to maxBytes, and calls done with it, perhaps from several
 	// goroutines. It updates the metadata to what was read. It may stop early, with the cause
@@ -55,7 +55,7 @@ type Metadata struct {
 	Version string
 }
 
-// An Entry is one name in a folder. Only a provider's entries have metadata.
+// An Entry is one name in a folder. If it has no metadata, Stat gives that.
 type Entry struct {
 	Name     string
 	Kind     Kind
@@ -77,5 +77,7 @@ type Listing struct {
 type File struct {
 	Path string
 	Metadata
-	Cause Cause
+	// Described is set if the listing gave the metadata.
+	Described bool
+	Cause     Cause
 }
