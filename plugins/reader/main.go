@@ -22,7 +22,7 @@ func main() {
 			{Grant: capability.None},
 		},
 		Register: func(server grpc.ServiceRegistrar, granted confine.Granted) {
-			readerv1.RegisterReaderServiceServer(server, service{granted: granted})
+			readerv1.RegisterReaderServiceServer(server, &service{granted: granted})
 		},
 	})
 }

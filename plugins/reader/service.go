@@ -4,6 +4,7 @@ import (
 	"context"
 	"path"
 	"strings"
+	"sync/atomic"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -18,9 +19,11 @@ import (
 type service struct {
 	readerv1.UnimplementedReaderServiceServer
 	granted confine.Granted
+	// folders are those of the last scan of the whole disk workspace.
+	folders atomic.Pointer[source.Memory]
 }
 
-func (s service) Scan(request *readerv1.ScanRequest, stream readerv1.ReaderService_ScanServer) error {
+func (s *service) Scan(request *readerv1.ScanRequest, stream readerv1.ReaderService_ScanServer) error {
 	if s.granted.Capability.Grant != capability.Read {
 		return status.Error(codes.PermissionDenied, "Scan needs the read grant")
 	}
@@ -29,6 +32,12 @@ func (s service) Scan(request *readerv1.ScanRequest, stream readerv1.ReaderServi
 		return scan.UnreadableRoot(err.Error())
 	}
 	defer disk.Close()
+	if len(request.GetScope()) == 0 && !request.GetValidateContent() {
+		if err := disk.Recall(stream.Context(), s.folders.Load()); err != nil {
+			return err
+		}
+		defer func() { s.folders.Store(disk.Memory()) }()
+	}
 	return scan.Run(stream.Context(), scan.Workspace{
 		Source:           disk,
 		Key:              "disk:" + s.granted.Workspace,
@@ -38,7 +47,7 @@ func (s service) Scan(request *readerv1.ScanRequest, stream readerv1.ReaderServi
 }
 
 // inRepository returns a folder's path in the repository: "" or ending in a slash.
-func (s service) inRepository(dir string) string {
+func (s *service) inRepository(dir string) string {
 	if s.granted.Repository == nil {
 		return ""
 	}
@@ -49,7 +58,7 @@ func (s service) inRepository(dir string) string {
 	return below
 }
 
-func (s service) grantedIgnoreFiles(_ context.Context, maxBytes int64) ([]scan.IgnoreFile, error) {
+func (s *service) grantedIgnoreFiles(_ context.Context, maxBytes int64) ([]scan.IgnoreFile, error) {
 	var files []scan.IgnoreFile
 	for _, absolute := range s.granted.IgnoreFiles {
 		// Its name alone: no path outside the workspace is shown.
@@ -64,7 +73,7 @@ func (s service) grantedIgnoreFiles(_ context.Context, maxBytes int64) ([]scan.I
 	return files, nil
 }
 
-func (service) ScanProvided(stream readerv1.ReaderService_ScanProvidedServer) error {
+func (*service) ScanProvided(stream readerv1.ReaderService_ScanProvidedServer) error {
 	first, err := stream.Recv()
 	if err != nil {
 		return err

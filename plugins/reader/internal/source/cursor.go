@@ -26,11 +26,12 @@ const (
 // A cursor holds open the folders down to the last one used, since the next is nearly always near it.
 type cursor struct {
 	root   int
+	volume *volume
 	dir    string // "" or ending in a slash
 	open   []int  // one for each name in dir
 	buffer []byte
-	// earlyStats is how many more files may be described while they are listed.
-	earlyStats *atomic.Int64
+	// allowance is how many more entries may be described as they are listed, and remembered.
+	allowance *atomic.Int64
 }
 
 func openAt(parent int, name string, flags int) (int, error) {
@@ -92,6 +93,7 @@ func (c *cursor) list(ctx context.Context, dir string, alone bool, essential fun
 		return Listing{Cause: causeOf(err)}
 	}
 	defer unix.Close(fd)
+	version := c.folderVersion(fd) // before the names, so that a change in between shows next time
 	for more := true; more && err == nil && ctx.Err() == nil; {
 		from := len(listing.Entries)
 		listing.Entries, more, err = c.appendEntries(listing.Entries, fd)
@@ -114,30 +116,27 @@ func (c *cursor) list(ctx context.Context, dir string, alone bool, essential fun
 	if err != nil {
 		return Listing{Cause: causeOf(err)}
 	}
-	if listing.Seen <= largeFolderEntries {
-		c.describeFiles(fd, listing.Entries)
+	if ctx.Err() != nil || listing.Seen > largeFolderEntries || c.allowance.Add(-int64(listing.Seen)) < 0 {
+		return listing
 	}
+	// The scan sorts them too, but on one core.
+	slices.SortFunc(listing.Entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+	if version != "" {
+		listing.known = &knownFolder{dir, version, slices.Clone(listing.Entries)}
+	}
+	describeFiles(fd, listing.Entries)
 	return listing
 }
 
 // describeFiles saves walking to a folder again for its files' metadata. What it leaves out or
 // cannot make sense of, Stat does later.
-func (c *cursor) describeFiles(folder int, entries []Entry) {
-	files := 0
-	for _, entry := range entries {
-		if entry.Kind == Regular {
-			files++
-		}
-	}
-	if c.earlyStats.Add(int64(-files)) < 0 {
-		return
-	}
-	described, now := make([]Metadata, 0, files), time.Now()
+func describeFiles(folder int, entries []Entry) {
+	described, now := make([]Metadata, len(entries)), time.Now()
 	for i, entry := range entries {
 		var stat unix.Stat_t
 		if entry.Kind == Regular && unix.Fstatat(folder, entry.Name, &stat, unix.AT_SYMLINK_NOFOLLOW) == nil && kindOf(stat.Mode) == Regular {
-			described = append(described, Metadata{Size: stat.Size, Version: version(&stat, now)})
-			entries[i].Metadata = &described[len(described)-1]
+			described[i] = Metadata{Size: stat.Size, Version: version(&stat, now)}
+			entries[i].Metadata = &described[i]
 		}
 	}
 }

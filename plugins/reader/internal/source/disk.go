@@ -20,6 +20,10 @@ const (
 	coarseTick = 2*time.Second + fineTick
 
 	readAttempts = 3
+
+	// entriesPerFile leaves room for folders and ignored files.
+	entriesPerFile = 2
+	maxKnownFiles  = 250_000
 )
 
 // Disk reads below one folder. It opens each path one name at a time, relative to its parent and
@@ -28,20 +32,23 @@ const (
 type Disk struct {
 	root    int
 	cursors []cursor // one a worker
+
+	recalled map[string]*Listing
+	listed   map[string]*knownFolder
 }
 
-// OpenDisk opens a canonical absolute path. The caller must call Close. Listings carry the metadata
-// of about the first wantedFiles files, which bounds what ignored files can cost.
-func OpenDisk(root string, wantedFiles int64) (*Disk, error) {
+// OpenDisk opens a canonical absolute path. The caller must call Close. maxFiles, the most that the
+// scan can report, bounds how many names are described before the scan knows that it wants them.
+func OpenDisk(root string, maxFiles int64) (*Disk, error) {
 	fd, err := openAt(unix.AT_FDCWD, root, unix.O_DIRECTORY)
 	if err != nil {
 		return nil, err
 	}
-	disk := &Disk{root: fd, cursors: make([]cursor, parallel.Workers)}
-	earlyStats := new(atomic.Int64)
-	earlyStats.Store(wantedFiles)
+	disk := &Disk{root: fd, cursors: make([]cursor, parallel.Workers), listed: map[string]*knownFolder{}}
+	volume, allowance := volumeOf(fd), new(atomic.Int64)
+	allowance.Store(min(maxFiles, maxKnownFiles) * entriesPerFile)
 	for i := range disk.cursors {
-		disk.cursors[i] = cursor{root: fd, earlyStats: earlyStats}
+		disk.cursors[i] = cursor{root: fd, volume: volume, allowance: allowance}
 	}
 	return disk, nil
 }
@@ -57,9 +64,23 @@ func (d *Disk) Close() {
 // List implements Source.
 func (d *Disk) List(ctx context.Context, dirs []string, essential func(Entry) bool) ([]Listing, error) {
 	listings := make([]Listing, len(dirs))
-	return listings, parallel.Each(ctx, len(dirs), 8, func(worker, i int) {
-		listings[i] = d.cursors[worker].list(ctx, dirs[i], len(dirs) == 1, essential)
+	var unknown []int
+	for i, dir := range dirs {
+		if recalled := d.recalled[dir]; recalled != nil {
+			listings[i] = *recalled
+		} else {
+			unknown = append(unknown, i)
+		}
+	}
+	err := parallel.Each(ctx, len(unknown), 8, func(worker, i int) {
+		listings[unknown[i]] = d.cursors[worker].list(ctx, dirs[unknown[i]], len(dirs) == 1, essential)
 	})
+	for _, listing := range listings {
+		if listing.known != nil {
+			d.listed[listing.known.path] = listing.known
+		}
+	}
+	return listings, err
 }
 
 // Stat implements Source.

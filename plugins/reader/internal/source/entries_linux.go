@@ -3,6 +3,7 @@ package source
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -16,6 +17,15 @@ const (
 	typeOffset   = unsafe.Offsetof(unix.Dirent{}.Type)
 	nameOffset   = unsafe.Offsetof(unix.Dirent{}.Name)
 )
+
+// datesFolders knows the local file systems on which every change of a name moves its folder's
+// change time. An overlay is among them as long as nobody writes to its layers, which it forbids.
+func datesFolders(folder int) bool {
+	var about unix.Statfs_t
+	return unix.Fstatfs(folder, &about) == nil && slices.Contains([]int64{
+		unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.TMPFS_MAGIC, unix.OVERLAYFS_SUPER_MAGIC,
+	}, about.Type)
+}
 
 // appendEntries reads one bufferful. The kernel gives each name's kind with it, which saves a call a name.
 func (c *cursor) appendEntries(entries []Entry, folder int) (_ []Entry, more bool, _ error) {

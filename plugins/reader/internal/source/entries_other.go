@@ -17,3 +17,5 @@ func (c *cursor) appendEntries(entries []Entry, folder int) (_ []Entry, more boo
 	}
 	return entries, n > 0, err
 }
+
+func datesFolders(int) bool { return false }

@@ -71,6 +71,8 @@ type Listing struct {
 	// AskAlone stands in for the listing of a large folder that was asked for among others, so that
 	// only one such listing is in memory at a time.
 	AskAlone bool
+
+	known *knownFolder // set if the disk may remember it
 }
 
 // A File is a regular file that a listing named.
