@@ -51,6 +51,7 @@ type binder struct {
 	relied    reliance
 
 	reexports map[memberName][]site
+	table     referenceTable
 	encoded   []byte
 }
 

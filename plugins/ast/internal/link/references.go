@@ -7,7 +7,7 @@ import (
 	"repoatlas/plugins/ast/internal/facts"
 )
 
-// A referenceTable builds the References of one file.
+// A referenceTable builds the References of one file after another.
 type referenceTable struct {
 	*astv1.References
 	paths   map[*file]uint32
@@ -22,7 +22,8 @@ type target struct {
 
 func (b *binder) references(f *file) *astv1.References {
 	b.begin(f)
-	table := referenceTable{&astv1.References{}, map[*file]uint32{}, map[target]uint32{}}
+	table := &b.table
+	table.begin(len(f.Facts.Uses))
 	for _, use := range f.Facts.Uses {
 		switch v := b.whole(b.meaning(use.Ref)); {
 		case v.kind == declaration && v.named:
@@ -55,6 +56,19 @@ func (b *binder) unboundName(ref facts.Ref) string {
 		return ""
 	}
 	return expr.Name
+}
+
+func (t *referenceTable) begin(uses int) {
+	// Clearing a map costs as much as the most that it ever held.
+	if t.targets == nil || len(t.targets) > 256 {
+		t.paths, t.targets = map[*file]uint32{}, map[target]uint32{}
+	}
+	clear(t.paths)
+	clear(t.targets)
+	t.References = &astv1.References{
+		UseTargets: make([]uint32, 0, uses), UseLines: make([]uint32, 0, uses), UseColumns: make([]uint32, 0, uses),
+		UseKinds: make([]astv1.UseKind, 0, uses),
+	}
 }
 
 func (t *referenceTable) add(use facts.Use, to target) {
