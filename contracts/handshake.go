@@ -18,6 +18,9 @@ const MaxMessageBytes = 128 << 20
 // WindowBytes is how much of a stream may be in flight. A fixed window bounds memory.
 const WindowBytes = 1 << 20
 
+// BufferBytes is how much is read from or written to a plugin's socket at once.
+const BufferBytes = 256 << 10
+
 // Handshake is the same for every plugin. The cookie tells a plugin that a supervisor started it;
 // it is no secret and grants nothing.
 var Handshake = plugin.HandshakeConfig{

@@ -128,6 +128,8 @@ func newClient(child *child, logger hclog.Logger) *plugin.Client {
 			grpc.WithIdleTimeout(0), // the socket is gone, so a dropped connection could not be made again
 			grpc.WithStaticStreamWindowSize(contracts.WindowBytes),
 			grpc.WithStaticConnWindowSize(contracts.WindowBytes),
+			grpc.WithReadBufferSize(contracts.BufferBytes),
+			grpc.WithWriteBufferSize(contracts.BufferBytes),
 			grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(contracts.MaxMessageBytes)),
 		},
 	})

@@ -97,6 +97,8 @@ func newServer(logger hclog.Logger) func([]grpc.ServerOption) *grpc.Server {
 			grpc.MaxRecvMsgSize(contracts.MaxMessageBytes),
 			grpc.StaticStreamWindowSize(contracts.WindowBytes),
 			grpc.StaticConnWindowSize(contracts.WindowBytes),
+			grpc.ReadBufferSize(contracts.BufferBytes),
+			grpc.WriteBufferSize(contracts.BufferBytes),
 			grpc.UnaryInterceptor(unary),
 			grpc.StreamInterceptor(stream))...)
 	}
