@@ -102,3 +102,16 @@ func TestKnotsAreExactlyTheNodesThatReachEachOther(t *testing.T) {
 		}
 	}
 }
+
+func TestTotalsCountEveryNode(t *testing.T) {
+	for _, paths := range [][]string{{}, {"a"}, {"a-b/c", "a.b", "a/b-c/d", "a/b.c", "a/b/c/d", "a/b/e", "a/bc/d", "ab/c", "b"}} {
+		var pairs []string
+		for _, path := range paths {
+			pairs = append(pairs, path, "")
+		}
+		a := &Atlas{Snapshot: snapshotOf(pairs...)}
+		if got, want := a.totals().Nodes, len(slices.Collect(a.Nodes())); got != want {
+			t.Errorf("%q: got %d, want %d", paths, got, want)
+		}
+	}
+}

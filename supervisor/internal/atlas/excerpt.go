@@ -119,9 +119,7 @@ func (a *Atlas) Excerpt(size int) *Excerpt {
 
 func (a *Atlas) totals() Totals {
 	totals := Totals{Packages: len(a.Packages), Conclusions: len(a.Conclusions), Edges: len(a.configures)}
-	for range a.Nodes() {
-		totals.Nodes++
-	}
+	totals.Nodes = len(a.Snapshot.Files) + countFolders(a.Snapshot.Files)
 	seen := map[edgeKey]bool{}
 	for _, file := range a.Snapshot.Files {
 		if clear(seen); file.IsCode() {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"repoatlas/supervisor/internal/snapshot"
 )
@@ -72,6 +73,19 @@ func (a *Atlas) Nodes() iter.Seq[Node] {
 			}
 		}
 	}
+}
+
+// countFolders counts the folders that Nodes yields. The files of each are neighbours in path order.
+func countFolders(files []*snapshot.File) int {
+	count, last := min(len(files), 1), "" // the root
+	for _, file := range files {
+		shared := 0
+		for shared < min(len(last), len(file.Path)) && last[shared] == file.Path[shared] {
+			shared++
+		}
+		count, last = count+strings.Count(file.Path[shared:], "/"), file.Path
+	}
+	return count
 }
 
 type edgeKey struct {

@@ -37,7 +37,7 @@ func incrementalSummary(previous, current *Snapshot) IncrementalSummary {
 			sample(&s.Uncovered, &s.UncoveredCount, file)
 		case !known:
 			sample(&s.New, &s.NewCount, file)
-		case before.SHA256 == file.SHA256:
+		case before.sameText(file):
 			sample(&s.Reused, &s.ReusedCount, file)
 		}
 		if known && file.HasText() && file.Validation != MetadataReused {
@@ -49,11 +49,15 @@ func incrementalSummary(previous, current *Snapshot) IncrementalSummary {
 		case !before.HasText():
 		case file == nil && (current.Coverage.Interrupted || !InScope(current.Scope, before.Path)):
 			sample(&s.Uncovered, &s.UncoveredCount, before)
-		case file == nil || file.SHA256 != before.SHA256:
+		case file == nil || !before.sameText(file):
 			sample(&s.Invalidated, &s.InvalidatedCount, before)
 		}
 	}
 	return s
+}
+
+func (f *File) sameText(other *File) bool {
+	return f.Content == other.Content || f.SHA256 == other.SHA256
 }
 
 func sample(paths *[]string, count *int, file *File) {

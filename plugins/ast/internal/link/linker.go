@@ -32,7 +32,8 @@ type Linker struct {
 
 	listing    *listing
 	workspaces []*language.Workspace
-	tables     *tables // nil when a file's surface has changed
+	tables     *tables       // nil when a file's surface has changed
+	declared   declaredNames // outlives tables
 }
 
 // Link sends the links of each entry whose digest the caller does not know, in order, or else the
@@ -53,7 +54,8 @@ func (l *Linker) Link(ctx context.Context, entries []Entry, send func(*astv1.Lin
 	inParallel(len(sources), func(_, i int) { sources[i].resolve() })
 	if l.tables == nil {
 		changed.markStale(sources)
-		l.tables = newTables(l.listing, sources)
+		l.tables = newTables(l.listing, sources, l.declared)
+		l.declared = l.tables.declared
 	}
 	if err := send(&astv1.LinkResponse{Problems: l.listing.problems}); err != nil {
 		return err
@@ -64,7 +66,7 @@ func (l *Linker) Link(ctx context.Context, entries []Entry, send func(*astv1.Lin
 
 // update takes over entries if the resolvers still hold for them.
 func (l *Linker) update(entries []Entry, changed changes) bool {
-	if l.listing == nil || !l.listing.resolvesAlike(entries) {
+	if l.listing == nil || l.declared == nil || !l.listing.resolvesAlike(entries) {
 		return false
 	}
 	for i, entry := range entries {
@@ -75,6 +77,8 @@ func (l *Linker) update(entries []Entry, changed changes) bool {
 				changed.add(f.Path, f.Facts)
 				changed.add(f.Path, entry.Facts)
 			}
+			l.declared.count(f.Facts, -1)
+			l.declared.count(entry.Facts, 1)
 			f.digest = 0
 		}
 		f.Entry = entry
@@ -84,7 +88,7 @@ func (l *Linker) update(entries []Entry, changed changes) bool {
 
 // restart makes the resolvers anew, and returns the manifests that they lacked.
 func (l *Linker) restart(entries []Entry) (missing []string) {
-	l.listing, l.workspaces, l.tables = nil, nil, nil
+	l.listing, l.workspaces, l.tables, l.declared = nil, nil, nil, nil
 	listing := newListing(entries, l.ManifestText)
 	resolvers := map[*language.Language]language.Resolver{}
 	for i := range listing.files {

@@ -51,8 +51,8 @@ func (b *binder) unboundName(ref facts.Ref) string {
 	}
 	expr.Name, _, _ = strings.Cut(expr.Name, facts.Overload)
 	b.reliesOn(expr.Name)
-	isMember, declared := b.declared[expr.Name]
-	if !declared || expr.Op == facts.OpMember && !isMember && !b.current.Language.Dynamic {
+	count, declared := b.declared[expr.Name]
+	if !declared || expr.Op == facts.OpMember && count.members == 0 && !b.current.Language.Dynamic {
 		return ""
 	}
 	return expr.Name

@@ -29,27 +29,26 @@ type tables struct {
 	attached map[memberName][]site
 	// variants lists the other declarations of one name in one unit or type: one a platform, say.
 	variants map[site][]site
-	// declared holds every declared name, and whether some type or namespace has it as a member.
-	declared map[string]bool
+	declared declaredNames
 }
 
 // maxVariants bounds how many declarations one use is bound to.
 const maxVariants = 16
 
-func newTables(listing *listing, sources []*file) *tables {
-	var names, unitMembers int
+// newTables counts the declared names too, unless it is given them.
+func newTables(listing *listing, sources []*file, declared declaredNames) *tables {
+	unitMembers := 0
 	for _, f := range sources {
-		if names += f.Facts.Reported; f.unit != "" {
+		if f.unit != "" {
 			unitMembers += f.Facts.Reported
 		}
 	}
-	// Many declarations share a name or are members, so half their number is room enough.
-	t := &tables{
-		byPath: listing.byPath, units: make(map[unitName]site, unitMembers/2), variants: map[site][]site{},
-		declared: make(map[string]bool, names/2),
-	}
+	// Many declarations are members, so half their number is room enough.
+	t := &tables{byPath: listing.byPath, units: make(map[unitName]site, unitMembers/2), variants: map[site][]site{}, declared: declared}
 	var declaring sync.WaitGroup
-	declaring.Go(func() { t.addDeclared(sources) })
+	if declared == nil {
+		declaring.Go(func() { t.declared = newDeclaredNames(sources) })
+	}
 	for _, f := range sources {
 		if f.unit != "" {
 			t.addToUnit(f)
@@ -58,18 +57,6 @@ func newTables(listing *listing, sources []*file) *tables {
 	declaring.Wait()
 	t.attached = t.findAttached(sources)
 	return t
-}
-
-func (t *tables) addDeclared(sources []*file) {
-	for _, f := range sources {
-		for i := range f.Facts.Reported {
-			if d := &f.Facts.Declarations[i]; d.Container != "" {
-				t.declared[d.Name] = true
-			} else if !d.Local && !t.declared[d.Name] {
-				t.declared[d.Name] = false
-			}
-		}
-	}
 }
 
 func (t *tables) addToUnit(f *file) {

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	filesPerStat    = 1024
+	filesPerStat    = 512
 	firstBatchBytes = 32 << 10
 	fullBatchBytes  = 512 << 10
 	// unknownSize is what a file of unknown size is taken to add to a batch.
