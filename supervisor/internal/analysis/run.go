@@ -105,16 +105,8 @@ func (r *run) readAndParse(ctx context.Context) error {
 }
 
 func (r *run) scanRequest() *readerv1.ScanRequest {
-	request := &readerv1.ScanRequest{
-		Policy: &readerv1.Policy{
-			ExcludeDirs: r.config.ExcludeDirs, SensitiveFilePatterns: r.config.SensitiveFilePatterns, RespectGitIgnore: r.config.RespectGitIgnore,
-		},
-		Budget: &readerv1.Budget{
-			MaxCandidateFiles: r.config.MaxCandidateFiles, MaxFileBytes: r.config.MaxFileBytes, MaxTotalBytes: r.config.MaxTotalBytes,
-		},
-		Scope: r.scope, IncludeEnclosingManifests: true,
-		ValidateContent: r.config.CacheValidation == config.ValidateContent,
-	}
+	request := ScanRequest(r.config, r.scope)
+	request.IncludeEnclosingManifests, request.ValidateContent = true, r.config.CacheValidation == config.ValidateContent
 	if r.previous != nil {
 		known := make([]readerv1.KnownFile, len(r.previous.Files))
 		request.Known = make([]*readerv1.KnownFile, 0, len(known))

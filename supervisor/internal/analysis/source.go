@@ -15,6 +15,7 @@ import (
 	"repoatlas/contracts/gen/readerv1"
 	"repoatlas/shared/launch"
 	"repoatlas/shared/refusal"
+	"repoatlas/supervisor/internal/config"
 	"repoatlas/supervisor/internal/plugins"
 	"repoatlas/supervisor/internal/safetext"
 )
@@ -25,6 +26,19 @@ type Source interface {
 	// memory. It stops at deliver's first error and returns it. If its own error satisfies
 	// launch.Crashed, the analysis begins again.
 	Scan(ctx context.Context, request *readerv1.ScanRequest, deliver func(*readerv1.ScanResponse) error) error
+}
+
+// ScanRequest asks for scope under the operator's policy and budgets.
+func ScanRequest(settings config.Config, scope []string) *readerv1.ScanRequest {
+	return &readerv1.ScanRequest{
+		Scope: scope,
+		Policy: &readerv1.Policy{
+			ExcludeDirs: settings.ExcludeDirs, SensitiveFilePatterns: settings.SensitiveFilePatterns, RespectGitIgnore: settings.RespectGitIgnore,
+		},
+		Budget: &readerv1.Budget{
+			MaxCandidateFiles: settings.MaxCandidateFiles, MaxFileBytes: settings.MaxFileBytes, MaxTotalBytes: settings.MaxTotalBytes,
+		},
+	}
 }
 
 // localSource is the reader plugin on the local disk.

@@ -8,7 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"reflect"
 	"strings"
 
@@ -18,18 +17,6 @@ import (
 )
 
 const codeInvalid = "config-invalid"
-
-// DefaultPath is where the configuration is looked for when none is named, or "" without a home folder.
-func DefaultPath() string {
-	base := os.Getenv("XDG_CONFIG_HOME")
-	if !filepath.IsAbs(base) {
-		base = filepath.Join(os.Getenv("HOME"), ".config")
-	}
-	if !filepath.IsAbs(base) {
-		return "" // a relative path would be read from the workspace
-	}
-	return filepath.Join(base, "repoatlas", "config.yaml")
-}
 
 // Load reads the named file, or the default one if that exists. A budget given on the command line
 // replaces the file's profile; limits that the file sets one by one still hold.

@@ -12,6 +12,7 @@ import (
 
 	"repoatlas/shared/gitlocate"
 	"repoatlas/shared/refusal"
+	"repoatlas/supervisor/internal/config"
 )
 
 // A session's folder holds a note of its repository and, apart from that, what plugins may write.
@@ -29,14 +30,11 @@ type sessionFolder struct {
 // homes lists where session folders are kept. The second serves when the first cannot be written,
 // or lies inside the repository.
 func homes() []string {
-	state := os.Getenv("XDG_STATE_HOME")
-	if !filepath.IsAbs(state) {
-		state = filepath.Join(os.Getenv("HOME"), ".local", "state")
+	temporary := filepath.Join(os.TempDir(), fmt.Sprintf("repoatlas-worktrees-%d", os.Getuid()))
+	if state := config.StatePath("worktrees"); state != "" {
+		return []string{state, temporary}
 	}
-	return []string{
-		filepath.Join(state, "repoatlas", "worktrees"),
-		filepath.Join(os.TempDir(), fmt.Sprintf("repoatlas-worktrees-%d", os.Getuid())),
-	}
+	return []string{temporary}
 }
 
 // worktrees is empty until the folder is made.

@@ -21,6 +21,7 @@ import (
 
 	"repoatlas/shared/gitlocate"
 	"repoatlas/shared/refusal"
+	"repoatlas/supervisor/internal/config"
 )
 
 // Format is the version of the tables. It is kept in SQLite's user_version.
@@ -57,12 +58,8 @@ func At(path string) *Ledger { return &Ledger{path: path} }
 // For returns the ledger of a workspace's checkout, in the user's state folder.
 func For(workspace string) *Ledger {
 	owner, _ := gitlocate.Checkout(workspace)
-	state := os.Getenv("XDG_STATE_HOME")
-	if !filepath.IsAbs(state) {
-		state = filepath.Join(os.Getenv("HOME"), ".local", "state")
-	}
-	l := At(filepath.Join(state, "repoatlas", fmt.Sprintf("ledger-%.24s.sqlite", Digest([]byte(owner)))))
-	if !filepath.IsAbs(state) || gitlocate.Within(workspace, resolved(l.path)) {
+	l := At(config.StatePath(fmt.Sprintf("ledger-%.24s.sqlite", Digest([]byte(owner)))))
+	if l.path == "" || gitlocate.Within(workspace, resolved(l.path)) {
 		l.err = refusal.BadInput("ledger-unavailable", "there is no state folder outside the workspace for the research ledger",
 			"set XDG_STATE_HOME to a writable folder outside the repository")
 	}

@@ -71,13 +71,9 @@ func (p PluginFiles) InWorkspace(ctx context.Context, paths []string) (map[strin
 	if len(paths) == 0 { // an empty scope would mean everything
 		return files, nil
 	}
-	return files, p.Reader.Scan(ctx, &readerv1.ScanRequest{
-		Scope: paths, SkipMissingScope: true,
-		Policy: &readerv1.Policy{
-			ExcludeDirs: p.Config.ExcludeDirs, SensitiveFilePatterns: p.Config.SensitiveFilePatterns, RespectGitIgnore: p.Config.RespectGitIgnore,
-		},
-		Budget: &readerv1.Budget{MaxCandidateFiles: p.Config.MaxCandidateFiles, MaxFileBytes: p.Config.MaxFileBytes, MaxTotalBytes: maxSourceBytes},
-	}, func(response *readerv1.ScanResponse) error {
+	request := analysis.ScanRequest(p.Config, paths)
+	request.SkipMissingScope, request.Budget.MaxTotalBytes = true, maxSourceBytes
+	return files, p.Reader.Scan(ctx, request, func(response *readerv1.ScanResponse) error {
 		if slices.Contains(response.GetSummary().GetExhaustedBudgets(), "maxTotalBytes") {
 			return tooManySources()
 		}
