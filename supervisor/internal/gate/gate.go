@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hashicorp/go-hclog"
+
 	"repoatlas/shared/refusal"
 	"repoatlas/supervisor/internal/ident"
 )
@@ -20,7 +22,6 @@ import (
 const (
 	questionLife     = 15 * time.Minute
 	maxOpenQuestions = 64
-	maxAuditEvents   = 1024
 )
 
 // Refusal codes.
@@ -67,21 +68,13 @@ func IsPending(err error) bool {
 	return ok
 }
 
-// An Event records one decision.
-type Event struct {
-	AuditID string
-	Action  string
-	Outcome string // "allowed-once", or a refusal code
-	At      time.Time
-}
-
 // A Gate belongs to one session.
 type Gate struct {
 	now func() time.Time
+	log hclog.Logger
 
-	mu    sync.Mutex
-	open  map[string]question
-	audit []Event
+	mu   sync.Mutex
+	open map[string]question
 }
 
 type question struct {
@@ -89,9 +82,9 @@ type question struct {
 	expires time.Time
 }
 
-// New returns a gate that tells the time by now.
-func New(now func() time.Time) *Gate {
-	return &Gate{now: now, open: map[string]question{}}
+// New returns a gate that tells the time by now, and logs its decisions.
+func New(now func() time.Time, log hclog.Logger) *Gate {
+	return &Gate{now: now, log: log, open: map[string]question{}}
 }
 
 // Pass returns nil only if the person allowed exactly this request, once. Otherwise the error is a
@@ -110,11 +103,7 @@ func (g *Gate) Pass(ctx context.Context, request Request) (auditID string, err e
 }
 
 // Deny records an action that was refused before it reached the gate.
-func (g *Gate) Deny(action, code string) (auditID string) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.record(action, code)
-}
+func (g *Gate) Deny(action, code string) (auditID string) { return g.record(action, code) }
 
 // Spend voids a token. A front end calls it after every answered call, so that an approval whose
 // call failed before it reached Pass cannot be used later.
@@ -175,15 +164,9 @@ func (g *Gate) ask(text string, binding [sha256.Size]byte) error {
 	return &Pending{Question: text, Token: token}
 }
 
-func (g *Gate) record(action, outcome string) string {
-	event := Event{AuditID: ident.New("audit"), Action: action, Outcome: outcome, At: g.now()}
-	g.audit = append(g.audit[max(0, len(g.audit)+1-maxAuditEvents):], event)
-	return event.AuditID
-}
-
-// Audit returns the latest decisions, oldest first.
-func (g *Gate) Audit() []Event {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return append([]Event(nil), g.audit...)
+// record logs one decision, whose outcome is "allowed-once" or a refusal's code.
+func (g *Gate) record(action, outcome string) (auditID string) {
+	auditID = ident.New("audit")
+	g.log.Info("decision", "auditId", auditID, "action", action, "outcome", outcome)
+	return auditID
 }

@@ -3,8 +3,11 @@ package gate
 import (
 	"context"
 	"errors"
+	"strings"
 	"testing"
 	"time"
+
+	"github.com/hashicorp/go-hclog"
 
 	"repoatlas/shared/refusal"
 )
@@ -15,6 +18,7 @@ type exchange struct {
 	clock   time.Time
 	caller  Caller
 	request Request
+	log     strings.Builder
 }
 
 func asked(t *testing.T) *exchange {
@@ -23,7 +27,7 @@ func asked(t *testing.T) *exchange {
 		caller:  Caller{Goal: "goal", CanAsk: true, Call: "call"},
 		request: Request{Action: "land", Effect: Write, Question: "Land it?", Version: "1"},
 	}
-	e.gate = New(func() time.Time { return e.clock })
+	e.gate = New(func() time.Time { return e.clock }, hclog.New(&hclog.LoggerOptions{Output: &e.log}))
 	pending, ok := errors.AsType[*Pending](e.pass())
 	if !ok || pending.Question != "Land it?" {
 		t.Fatal("nobody was asked")
@@ -45,8 +49,9 @@ func TestApprovalCountsOnce(t *testing.T) {
 	if err := e.pass(); refusal.From(err).Code != CodeStaleAnswer {
 		t.Errorf("the second use gave %v", err)
 	}
-	if audit := e.gate.Audit(); len(audit) != 2 || audit[0].Outcome != "allowed-once" || audit[1].Outcome != CodeStaleAnswer {
-		t.Errorf("audit: %+v", audit)
+	logged := strings.Split(strings.TrimSpace(e.log.String()), "\n")
+	if len(logged) != 2 || !strings.HasSuffix(logged[0], "action=land outcome=allowed-once") || !strings.HasSuffix(logged[1], CodeStaleAnswer) {
+		t.Errorf("logged %q", logged)
 	}
 }
 
@@ -88,7 +93,7 @@ func TestRefusalVoidsTheApproval(t *testing.T) {
 
 func TestNobodyIsAskedWithoutGoalOrMeans(t *testing.T) {
 	for code, caller := range map[string]Caller{CodeNoGoal: {CanAsk: true}, CodeCannotAsk: {Goal: "goal"}} {
-		auditID, err := New(time.Now).Pass(WithCaller(t.Context(), caller), Request{})
+		auditID, err := New(time.Now, hclog.NewNullLogger()).Pass(WithCaller(t.Context(), caller), Request{})
 		if refusal.From(err).Code != code || auditID == "" {
 			t.Errorf("got %q, %v, want %s", auditID, err, code)
 		}

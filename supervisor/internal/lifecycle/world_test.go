@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hashicorp/go-hclog"
+
 	"repoatlas/contracts/capability"
 	"repoatlas/contracts/gen/gitv1"
 	"repoatlas/shared/refusal"
@@ -62,7 +64,7 @@ func newWorld() *world {
 	w.source = gitops.SourceState{RepositoryRoot: "/private/repo", Workspace: "/private/repo", Head: "base", Clean: true, Ancestry: gitv1.Ancestry_ANCESTRY_SOURCE_BEHIND}
 	clock := func() time.Time { return w.now }
 	analysis := snapshot.New(snapshot.Parts{SessionID: "session"})
-	w.gate = gate.New(clock)
+	w.gate = gate.New(clock, hclog.NewNullLogger())
 	w.Manager = New(Services{
 		Workspace: "/private/repo", Git: w, Gate: w.gate, Now: clock, RecipeIDs: []string{"check"},
 		Analysis:   func() (*snapshot.Snapshot, error) { return analysis, nil },

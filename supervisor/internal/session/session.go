@@ -61,7 +61,7 @@ func Open(options Options) (*Session, error) {
 	s := &Session{Workspace: workspace, Config: options.Config, Logger: options.Logger, Link: &hostlink.Link{}, provider: options.Provider}
 	s.Plugins = plugins.NewHost(options.BinDir, workspace, s.Logger)
 	s.Plugins.Permit = s.permitGrant
-	s.Gate = gate.New(time.Now)
+	s.Gate = gate.New(time.Now, s.Logger)
 	s.Git = gitops.New(s.Plugins, workspace, s.Config)
 	s.Analysis = analysis.New(s.Plugins, workspace, s.Config)
 	s.Atlas = atlas.NewMaker(s.Plugins)
