@@ -91,6 +91,25 @@ func TestChangesAfterTheListing(t *testing.T) {
 	})
 }
 
+func TestAFileThatChangesWhileReadIsTriedAgainAndThenGivenUp(t *testing.T) {
+	for changes, want := range map[int]source.Cause{2: "", 3: source.Changed} {
+		text := strings.Repeat("x", 64<<10) // large enough for its head to be looked at first
+		root := plugintest.Folder(t, map[string]string{"f": text})
+		growInMidRead := func([]byte) bool {
+			if changes--; changes >= 0 {
+				text += "y"
+				plugintest.Write(t, root, map[string]string{"f": text})
+			}
+			return false
+		}
+		file, got := &source.File{Path: "f"}, ""
+		must(t, open(t, root).Read(t.Context(), []*source.File{file}, 1<<20, growInMidRead, func(_ int, data []byte) { got = string(data) }))
+		if file.Cause != want || (got == text) != (want == "") {
+			t.Errorf("got the cause %q and %d bytes, want %q", file.Cause, len(got), want)
+		}
+	}
+}
+
 func TestAFolderSwappedForALinkIsNotFollowed(t *testing.T) {
 	root := plugintest.Folder(t, map[string]string{"go.mod": "m", "a/config": "x", ".git/config": "private"})
 	got := outcomes(t, &meddler{Source: open(t, root), beforeRead: func() {
