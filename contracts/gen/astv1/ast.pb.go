@@ -1156,9 +1156,11 @@ type FileLinks struct {
 	Imports    []*ImportLink `protobuf:"bytes,3,rep,name=imports,proto3" json:"imports,omitempty"`
 	References *References   `protobuf:"bytes,4,opt,name=references,proto3" json:"references,omitempty"`
 	// Files with one non-empty unit see each other's declarations without an import: a Go package.
-	Unit          string `protobuf:"bytes,5,opt,name=unit,proto3" json:"unit,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Unit string `protobuf:"bytes,5,opt,name=unit,proto3" json:"unit,omitempty"`
+	// The first line with a name whose meaning was given up, in a cycle or too long a chain; or 0.
+	FirstAbandonedLine uint32 `protobuf:"varint,6,opt,name=first_abandoned_line,json=firstAbandonedLine,proto3" json:"first_abandoned_line,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *FileLinks) Reset() {
@@ -1224,6 +1226,13 @@ func (x *FileLinks) GetUnit() string {
 		return x.Unit
 	}
 	return ""
+}
+
+func (x *FileLinks) GetFirstAbandonedLine() uint32 {
+	if x != nil {
+		return x.FirstAbandonedLine
+	}
+	return 0
 }
 
 type ImportLink struct {
@@ -1555,7 +1564,7 @@ const file_repoatlas_ast_v1_ast_proto_rawDesc = "" +
 	"\bproblems\x18\x04 \x03(\v2!.repoatlas.ast.v1.ManifestProblemR\bproblems\"=\n" +
 	"\x0fManifestProblem\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x16\n" +
-	"\x06reason\x18\x02 \x01(\tR\x06reason\"\xc1\x01\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\"\xf3\x01\n" +
 	"\tFileLinks\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x16\n" +
 	"\x06digest\x18\x02 \x01(\x06R\x06digest\x126\n" +
@@ -1563,7 +1572,8 @@ const file_repoatlas_ast_v1_ast_proto_rawDesc = "" +
 	"\n" +
 	"references\x18\x04 \x01(\v2\x1c.repoatlas.ast.v1.ReferencesR\n" +
 	"references\x12\x12\n" +
-	"\x04unit\x18\x05 \x01(\tR\x04unit\"\xef\x01\n" +
+	"\x04unit\x18\x05 \x01(\tR\x04unit\x120\n" +
+	"\x14first_abandoned_line\x18\x06 \x01(\rR\x12firstAbandonedLine\"\xef\x01\n" +
 	"\n" +
 	"ImportLink\x12.\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1a.repoatlas.ast.v1.LinkKindR\x04kind\x12\x16\n" +

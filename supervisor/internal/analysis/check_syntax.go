@@ -89,7 +89,10 @@ func validSpan(text string, offsets ...uint32) bool {
 
 // checkLinkage returns nil for links that lead nowhere in this analysis.
 func (r *run) checkLinkage(file *snapshot.File, linked *astv1.FileLinks) *snapshot.Linkage {
-	linkage := &snapshot.Linkage{Digest: linked.GetDigest(), Unit: linked.GetUnit(), Links: make([]snapshot.Link, len(linked.GetImports()))}
+	linkage := &snapshot.Linkage{
+		Digest: linked.GetDigest(), Unit: linked.GetUnit(), FirstAbandonedLine: linked.GetFirstAbandonedLine(),
+		Links: make([]snapshot.Link, len(linked.GetImports())),
+	}
 	lines := lastLine(file)
 	for i, found := range linked.GetImports() {
 		link := &linkage.Links[i]
@@ -101,7 +104,8 @@ func (r *run) checkLinkage(file *snapshot.File, linked *astv1.FileLinks) *snapsh
 			return nil
 		}
 	}
-	if linkage.Digest == 0 || len(linkage.Unit) > 2*snapshot.MaxPathBytes || !r.checkReferences(linkage, linked.GetReferences(), lines) {
+	if linkage.Digest == 0 || len(linkage.Unit) > 2*snapshot.MaxPathBytes || linkage.FirstAbandonedLine > lines ||
+		!r.checkReferences(linkage, linked.GetReferences(), lines) {
 		return nil
 	}
 	return linkage

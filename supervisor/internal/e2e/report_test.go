@@ -201,6 +201,18 @@ func TestReportSurvivesABrokenManifest(t *testing.T) {
 	}
 }
 
+func TestReportStatesWhyACycleWasNotFollowed(t *testing.T) {
+	done := reportReader(t).run("analyze", plugintest.Folder(t, map[string]string{
+		"a.ts": "export { f } from './b'", "b.ts": "export { f } from './a'",
+		"tsconfig.json": `{"extends": "./base.json"}`, "base.json": `{"extends": "./tsconfig.json"}`,
+	}))
+	for _, want := range []string{"name cycle or long chain (2, such as `a.ts`)", "manifest not understood (1"} {
+		if done.exit != 0 || !strings.Contains(done.stdout, want) {
+			t.Errorf("no %q in %+v", want, done)
+		}
+	}
+}
+
 func TestReportExportFlag(t *testing.T) {
 	u, root := reportReader(t), plugintest.Folder(t, reportedShop)
 	done := u.run("analyze", root, "--export", "docs/atlas")

@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 )
 
@@ -17,6 +18,7 @@ const (
 const (
 	CauseLanguageNotParsed = "language-not-parsed"
 	CauseManifestProblem   = "manifest-not-understood"
+	CauseNameAbandoned     = "name-cycle-or-long-chain"
 	// CauseNotLinked means that no import was resolved at all.
 	CauseNotLinked = "imports-not-resolved"
 )
@@ -104,6 +106,10 @@ func (c *Coverage) count(file *File) {
 	if file.ParseCause != "" {
 		missed := file.ParseStatus != SyntaxConfirmed && file.ParseCause != CauseLanguageNotParsed
 		c.note(AuditEntry{Path: file.Path, Status: file.ParseStatus, Cause: file.ParseCause}, missed)
+	}
+	if line := file.FirstAbandonedLine; line > 0 {
+		detail := fmt.Sprintf("a name on line %d leads round a cycle, or through too many steps, so its uses are not bound", line)
+		c.note(AuditEntry{Path: file.Path, Status: Unconfirmed, Cause: CauseNameAbandoned, Detail: detail}, true)
 	}
 	c.ComputedImports += len(file.ComputedImportLines)
 	for i := range file.Links {

@@ -202,6 +202,8 @@ type Linkage struct {
 	Targets []Target
 	// Unit is shared by files that see each other's declarations without an import: a Go package.
 	Unit string
+	// FirstAbandonedLine is 0 unless the meaning of some name was given up.
+	FirstAbandonedLine uint32
 }
 
 // NoLinkage is the linkage of a file that was not linked.

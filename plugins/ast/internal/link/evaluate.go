@@ -41,48 +41,74 @@ func (v value) copied() value {
 	return v
 }
 
+type progress uint8
+
+const (
+	untouched progress = iota
+	begun
+	finished
+)
+
 // A binder evaluates the expressions of one file at a time.
 type binder struct {
 	*tables
-	current   *file
-	meanings  []value // of the current file's expressions
-	evaluated []bool
-	steps     int
+	current  *file
+	meanings []value // of the current file's expressions
+	progress []progress
+	steps    int
+	// abroad counts the other files' expressions that are being evaluated.
+	abroad int
+	// abandoned is set if the search for the latest meaning met a cycle of imports, or a limit.
+	abandoned bool
+	searches  map[memberName]value // made for the current file
 	relied    reliance
 
-	reexports map[memberName][]site
+	reexports map[memberName]reexportSearch
 	table     referenceTable
 	encoded   []byte
 }
 
-func newBinder(t *tables) *binder { return &binder{tables: t, reexports: map[memberName][]site{}} }
+func newBinder(t *tables) *binder {
+	return &binder{tables: t, reexports: map[memberName]reexportSearch{}}
+}
 
 func (b *binder) begin(f *file) {
 	count := len(f.Facts.Exprs)
-	b.current, b.meanings, b.evaluated = f, slices.Grow(b.meanings[:0], count)[:count], slices.Grow(b.evaluated[:0], count)[:count]
-	clear(b.evaluated)
-	b.relied = b.relied[:0]
+	b.current, b.meanings, b.progress = f, slices.Grow(b.meanings[:0], count)[:count], slices.Grow(b.progress[:0], count)[:count]
+	clear(b.progress)
+	b.searches = map[memberName]value{}
+	b.relied, b.abroad = b.relied[:0], 0
 }
 
 // meaning evaluates an expression of the current file.
 func (b *binder) meaning(ref facts.Ref) value {
-	b.steps = maxSteps
+	b.steps, b.abandoned = maxSteps, false
 	return b.evaluate(site{b.current, ref})
 }
 
 func (b *binder) step() bool {
-	b.steps--
+	if b.steps--; b.steps < 0 {
+		b.abandoned = true
+	}
 	return b.steps >= 0
 }
 
 func (b *binder) evaluate(at site) value {
 	if at.file != b.current {
 		b.reliesOn(at.file.Path)
-		return b.compute(at)
+		b.abroad++
+		v := b.compute(at)
+		b.abroad--
+		return v
 	}
-	if !b.evaluated[at.ref] {
-		b.evaluated[at.ref], b.meanings[at.ref] = true, value{}
+	switch b.progress[at.ref] {
+	case untouched:
+		b.progress[at.ref], b.meanings[at.ref] = begun, value{}
 		b.meanings[at.ref] = b.compute(at)
+		b.progress[at.ref] = finished
+	case begun: // a package that imports its own member, as Python's do, is no cycle
+		b.abandoned = b.abandoned || b.abroad > 0 && at.isImport()
+	case finished:
 	}
 	return b.meanings[at.ref]
 }
@@ -189,12 +215,38 @@ func (b *binder) global(f *file, name string) value {
 	if at, found := b.units[unitName{f.unit, name}]; found {
 		return b.evaluate(at)
 	}
-	var choice agreement
-	for _, opened := range f.Facts.Opened {
-		choice.add(b.member(b.evaluate(site{f, opened}), name))
-	}
-	if v := choice.result(); v.kind != unknown || !f.Language.Predeclared[name] {
+	if v := b.openedMember(f, name); v.kind != unknown || !f.Language.Predeclared[name] {
 		return v
 	}
 	return value{kind: foreign}
+}
+
+// openedMember finds a name in what the file has opened, which may itself be named by a global.
+func (b *binder) openedMember(f *file, name string) value {
+	if len(f.Facts.Opened) == 0 {
+		return value{}
+	}
+	return b.searchOnce(memberName{site{file: f}, name}, func() value {
+		var choice agreement
+		for _, opened := range f.Facts.Opened {
+			choice.add(b.member(b.evaluate(site{f, opened}), name))
+		}
+		return choice.result()
+	})
+}
+
+// searchOnce keeps a cycle, or a base that is inherited along many paths, from using up the steps.
+// A name means nothing while its own search is under way.
+func (b *binder) searchOnce(key memberName, search func() value) value {
+	v, searched := b.searches[key]
+	if searched {
+		return v
+	}
+	b.searches[key] = value{}
+	if v = search(); b.steps < 0 {
+		delete(b.searches, key)
+	} else {
+		b.searches[key] = v
+	}
+	return v
 }

@@ -168,7 +168,7 @@ func (f *file) links(b *binder) (links *astv1.FileLinks, err error) {
 		sum := sha256.Sum256(b.encoded)
 		links.Digest = binary.LittleEndian.Uint64(sum[:]) | 1
 	}()
-	links.References = b.references(f)
+	links.References, links.FirstAbandonedLine = b.references(f)
 	f.usesRelyOn = b.reliance()
 	return links, nil
 }

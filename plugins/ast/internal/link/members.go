@@ -69,8 +69,12 @@ func (b *binder) declarationMember(owner value, name string) value {
 	if attached := b.attached[memberName{owner.site, name}]; len(attached) > 0 {
 		return b.evaluate(attached[0])
 	}
+	return b.searchOnce(memberName{owner.site, name}, func() value { return b.inherited(owner, name) })
+}
+
+// inherited is the member of the first base that has it. A foreign base may have any member.
+func (b *binder) inherited(owner value, name string) value {
 	b.reliesOn(facts.Base)
-	// The first base that has the member gives it. A foreign base may have any member.
 	var fallback value
 	inherits := func(base site) bool {
 		v := b.member(b.evaluate(base), name)
@@ -102,13 +106,14 @@ func (b *binder) export(f *file, name string) (v value, found bool) {
 		return value{}, false
 	}
 	key := memberName{site{file: f}, name}
-	sites, searched := b.reexports[key]
+	search, searched := b.reexports[key]
 	if !searched {
-		sites = b.searchReexports(f, name)
-		b.reexports[key] = sites
+		search = b.searchReexports(f, name)
+		b.reexports[key] = search
 	}
+	b.abandoned = b.abandoned || search.cutShort
 	var choice agreement
-	for _, at := range sites {
+	for _, at := range search.sites {
 		if at.ref < 0 {
 			choice.add(b.member(b.evaluate(site{at.file, -at.ref}), name))
 		} else {
@@ -118,10 +123,16 @@ func (b *binder) export(f *file, name string) (v value, found bool) {
 	return choice.result(), choice.chosen.kind != unknown
 }
 
-// searchReexports follows `export *` from f, and returns each export of that name. A negative ref
-// is a base that is no plain module, of which name may be a member. Nothing is evaluated, so the
-// answer holds for whichever file asks.
-func (b *binder) searchReexports(f *file, name string) []site {
+// A reexportSearch holds each export of one name. A negative ref is a base that is no plain module,
+// of which the name may be a member.
+type reexportSearch struct {
+	sites    []site
+	cutShort bool
+}
+
+// searchReexports follows `export *` from f. Nothing is evaluated, so the answer holds for whichever
+// file asks.
+func (b *binder) searchReexports(f *file, name string) reexportSearch {
 	var sites []site
 	queue, seen := []*file{f}, map[*file]bool{f: true}
 	for i := 0; i < len(queue) && i < maxReexporters; i++ {
@@ -139,7 +150,7 @@ func (b *binder) searchReexports(f *file, name string) []site {
 			}
 		}
 	}
-	return sites[:min(len(sites), maxSteps)]
+	return reexportSearch{sites[:min(len(sites), maxSteps)], len(queue) > maxReexporters}
 }
 
 func (b *binder) plainModule(at site) *file {

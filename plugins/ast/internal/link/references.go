@@ -20,12 +20,16 @@ type target struct {
 	unboundName string
 }
 
-func (b *binder) references(f *file) *astv1.References {
+func (b *binder) references(f *file) (_ *astv1.References, firstAbandonedLine uint32) {
 	b.begin(f)
 	table := &b.table
 	table.begin(len(f.Facts.Uses))
 	for _, use := range f.Facts.Uses {
-		switch v := b.whole(b.meaning(use.Ref)); {
+		v := b.whole(b.meaning(use.Ref))
+		if v.kind == unknown && b.abandoned && firstAbandonedLine == 0 {
+			firstAbandonedLine = use.Line
+		}
+		switch {
 		case v.kind == declaration && v.named:
 			table.add(use, target{site: v.site})
 			for _, variant := range b.variants[v.site] {
@@ -39,7 +43,7 @@ func (b *binder) references(f *file) *astv1.References {
 			}
 		}
 	}
-	return table.References
+	return table.References, firstAbandonedLine
 }
 
 // unboundName returns the name under which a call is left to be matched, if any declaration could

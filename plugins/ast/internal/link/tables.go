@@ -14,6 +14,12 @@ type site struct {
 
 func (s site) expr() *facts.Expr { return &s.file.Facts.Exprs[s.ref] }
 
+// isImport is true of an import, and of a member taken straight from one.
+func (s site) isImport() bool {
+	expr := s.expr()
+	return expr.Op == facts.OpImported || expr.Op == facts.OpMember && s.file.Facts.Exprs[expr.Of].Op == facts.OpImported
+}
+
 type unitName struct{ unit, name string }
 
 type memberName struct {

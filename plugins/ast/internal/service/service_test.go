@@ -54,6 +54,28 @@ func TestHostileFilesEndWithACause(t *testing.T) {
 	lt.Expect(t, s.Imports("deep.ts"), "x -> external x")
 }
 
+func TestAbandonedNamesAreReported(t *testing.T) {
+	files := lt.Files{
+		"cycle/a.ts": "\nexport { f } from './b'", "cycle/b.ts": "export { f } from './a'", "cycle/user.ts": "\n\nimport { f } from './a'",
+		"cycle/a.py": "from .b import f", "cycle/b.py": "from .a import f",
+		"chain/500.ts": "export function f() {}",
+		// These are sound, or fail for another reason.
+		"star/a.ts": "export * from './b'\nexport function f() {}", "star/b.ts": "export * from './a'",
+		"star/user.ts": "import { f, absent } from './b'\nf(); absent()", "own/__init__.py": "from . import compiled\ncompiled.f()",
+	}
+	for i := range 500 {
+		files[fmt.Sprintf("chain/%d.ts", i)] = fmt.Sprintf("export { f } from './%d'", i+1)
+	}
+	var got []string
+	for name, links := range lt.New(t, languages.All...).Update(files).Links {
+		if links.FirstAbandonedLine > 0 && (!strings.HasPrefix(name, "chain/") || name == "chain/0.ts" || name == "chain/450.ts") {
+			got = append(got, fmt.Sprint(name, ":", links.FirstAbandonedLine))
+		}
+	}
+	slices.Sort(got)
+	lt.Expect(t, got, "chain/0.ts:1", "cycle/a.py:1", "cycle/a.ts:2", "cycle/b.py:1", "cycle/b.ts:1", "cycle/user.ts:3")
+}
+
 func TestAPanicFailsOneFile(t *testing.T) {
 	faulty := *golang.Language
 	faulty.Extract = func(root syntax.Node, b *facts.Builder) {

@@ -103,6 +103,16 @@ class User extends Base { void f(java.util.List<Row> all, Row[] rows, Part part)
 		"11 p/Db.java#Db", "11 p/Db.java#Db.log", "11 p/User.java#User.f", "12 ?scan")
 }
 
+func TestALibrarySupertypeHidesNoInheritedMember(t *testing.T) {
+	s := lt.Analyze(t, java.Language, lt.Files{
+		"p/Node.java": "package p; class Node implements Cloneable {}",
+		"p/Text.java": "package p; interface Text { void show(); }",
+		"p/Leaf.java": "package p; abstract class Leaf extends Node implements Text {}",
+		"p/User.java": "package p; class User { void f(Leaf leaf) { leaf.show(); } }",
+	})
+	lt.Expect(t, s.Calls("p/User.java"), "1 p/Text.java#Text.show")
+}
+
 func TestBrokenFileKeepsTheRest(t *testing.T) {
 	s := lt.Analyze(t, java.Language, lt.Files{"p/A.java": "package p;\nimport q.B;\npublic class A { void f( {{{\n", "q/B.java": "package q; import p.A;"})
 	lt.Expect(t, s.Imports("p/A.java"), "q.B -> q/B.java")

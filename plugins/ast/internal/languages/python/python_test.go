@@ -111,6 +111,18 @@ func TestAnEndlessManifestIsAProblem(t *testing.T) {
 	lt.Expect(t, analyze(t, lt.Files{"pyproject.toml": "a = ["}, "m.py").Problems, "pyproject.toml: it is not valid TOML")
 }
 
+func TestABaseInheritedAlongManyPathsIsSearchedOnce(t *testing.T) {
+	classes := "class C0: pass\n"
+	for i := range 12 {
+		classes += fmt.Sprintf("class L%[1]d(C%[1]d): pass\nclass R%[1]d(C%[1]d): pass\nclass C%[2]d(L%[1]d, R%[1]d): pass\n", i, i+1)
+	}
+	s := lt.Analyze(t, python.Language, lt.Files{
+		"lib.py":  classes + "class Runs:\n  def run(self): pass\nclass Job(C12, Runs): pass",
+		"user.py": "from lib import Job\nJob().run()",
+	})
+	lt.Expect(t, s.Calls("user.py"), "2 lib.py#Job", "2 lib.py#Runs.run")
+}
+
 func FuzzManifests(f *testing.F) {
 	for _, seed := range []string{"[tool.poetry]\npackages = [{from = '../..'}, 1]", "package_dir =\n  =/", "[tool]\npytest = [[[]]]", "a = [[[["} {
 		f.Add(seed, "..a")
