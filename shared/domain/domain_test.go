@@ -71,6 +71,8 @@ func FuzzParse(f *testing.F) {
 	for text := range mistakes {
 		f.Add(text)
 	}
+	f.Add("0=0. ..1")
+	f.Add("x=0. ..1e1")
 	f.Fuzz(func(t *testing.T, text string) {
 		parsed, err := domain.Parse([]string{text})
 		if err != nil {

@@ -32,7 +32,11 @@ func (s *scanner) expected(what string) {
 }
 
 func (s *scanner) peek(token string) bool {
-	s.rest = strings.TrimLeft(s.rest, " \t\r\n")
+	trimmed := strings.TrimLeft(s.rest, " \t\r\n")
+	if trimmed != s.rest && strings.HasPrefix(trimmed, ".") && strings.HasSuffix(s.compact.String(), ".") {
+		s.compact.WriteByte(' ') // "0. ..1e1" is not "0...1e1"
+	}
+	s.rest = trimmed
 	return strings.HasPrefix(s.rest, token)
 }
 
