@@ -14,11 +14,13 @@ import (
 	"repoatlas/plugins/reader/internal/scan"
 	"repoatlas/plugins/reader/internal/source"
 	"repoatlas/shared/confine"
+	"repoatlas/shared/refusal"
 )
 
 type service struct {
 	readerv1.UnimplementedReaderServiceServer
-	granted confine.Granted
+	granted    confine.Granted
+	hasScanned atomic.Bool
 	// folders are those of the last scan of the whole disk workspace.
 	folders atomic.Pointer[source.Memory]
 }
@@ -26,6 +28,11 @@ type service struct {
 func (s *service) Scan(request *readerv1.ScanRequest, stream readerv1.ReaderService_ScanServer) error {
 	if s.granted.Capability.Grant != capability.Read {
 		return status.Error(codes.PermissionDenied, "Scan needs the read grant")
+	}
+	// The first scan always goes ahead, so that a file which never stops changing cannot prevent all.
+	if s.hasScanned.Swap(true) && s.granted.Basis.Changed() {
+		return refusal.Unavailable(confine.CodeGrantOutdated, "the workspace or an ignore file was replaced after the reader started",
+			"call again: it is started afresh when next needed")
 	}
 	disk, err := source.OpenDisk(s.granted.Workspace, request.GetBudget().GetMaxCandidateFiles())
 	if err != nil {

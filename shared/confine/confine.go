@@ -71,6 +71,8 @@ type Granted struct {
 	// IgnoreFiles are absolute, lowest precedence first. One named .gitignore applies to its own
 	// folder, any other to the repository's root.
 	IgnoreFiles []string `json:"ignoreFiles,omitempty"`
+	// Basis is set with IgnoreFiles, for a plugin that outlives changes to them.
+	Basis Basis `json:"basis,omitempty"`
 	// Git is the program to run, and Operator lets it find the user's configuration.
 	Git      string             `json:"git,omitempty"`
 	Operator gitlocate.Operator `json:"operator"`

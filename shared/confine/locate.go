@@ -38,6 +38,9 @@ func locate(request Request) ([]rule, Granted, error) {
 		}
 		l.granted.Repository = repository
 	}
+	if slices.Contains(needs.Reads, capability.IgnoreFiles) {
+		l.recordBasis()
+	}
 	for _, program := range needs.Runs {
 		if err := l.allowProgram(program); err != nil {
 			return nil, Granted{}, err
@@ -58,6 +61,22 @@ func locate(request Request) ([]rule, Granted, error) {
 		}
 	}
 	return l.rules, l.granted, nil
+}
+
+// recordBasis covers the workspace, the way to its repository, and every place for an ignore file.
+func (l *locator) recordBasis() {
+	basis, repository := Basis{}, l.granted.Repository
+	basis.add(l.request.Workspace)
+	for dir := l.request.Workspace; ; dir = filepath.Dir(dir) {
+		if basis.add(filepath.Join(dir, ".git")); dir == filepath.Dir(dir) || repository != nil && dir == repository.Root {
+			break
+		}
+	}
+	if repository != nil {
+		basis.add(repository.IgnorePlaces(l.request.Workspace)...)
+		basis.add(l.request.Operator.GitConfig().Places...)
+	}
+	l.granted.Basis = basis
 }
 
 func (l *locator) allow(allowed access, paths ...string) {

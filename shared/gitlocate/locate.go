@@ -125,6 +125,15 @@ func (r *Repository) Extension(name string) string {
 // IgnoreFiles lists the ignore files that bear on workspace from outside its own tree of
 // .gitignore files: info/exclude, then each .gitignore from the root down to the workspace's parent.
 func (r *Repository) IgnoreFiles(workspace string) []string {
+	// A link here would let the repository aim the grant at any file.
+	return slices.DeleteFunc(r.IgnorePlaces(workspace), func(file string) bool {
+		info, err := os.Lstat(file)
+		return err != nil || !info.Mode().IsRegular() || resolve("/", file) != file
+	})
+}
+
+// IgnorePlaces returns where IgnoreFiles looks.
+func (r *Repository) IgnorePlaces(workspace string) []string {
 	var files []string
 	for dir := workspace; dir != r.Root; {
 		dir = filepath.Dir(dir)
@@ -132,11 +141,7 @@ func (r *Repository) IgnoreFiles(workspace string) []string {
 	}
 	files = append(files, filepath.Join(r.CommonDir, "info", "exclude"))
 	slices.Reverse(files)
-	// A link here would let the repository aim the grant at any file.
-	return slices.DeleteFunc(files, func(file string) bool {
-		info, err := os.Lstat(file)
-		return err != nil || !info.Mode().IsRegular() || resolve("/", file) != file
-	})
+	return files
 }
 
 // IsRealDir reports whether path is a folder and not a link to one.

@@ -65,6 +65,8 @@ func (o Operator) GitPrograms(untrusted string) ([]string, error) {
 type UserConfig struct {
 	// Files are the configuration, attribute and ignore files that exist.
 	Files []string
+	// Places are where those were looked for.
+	Places []string
 	// ExcludesFile is the user's global ignore file, if there is one.
 	ExcludesFile string
 }
@@ -91,7 +93,8 @@ func (o Operator) GitConfig(systemFiles ...string) UserConfig {
 		named = append(named, o.expand("", parsed.last("core.attributesfile")))
 	}
 
-	found := UserConfig{Files: slices.DeleteFunc(append(queue, named...), func(file string) bool { return !isFile(file) })}
+	found := UserConfig{Places: slices.DeleteFunc(append(queue, named...), func(file string) bool { return !filepath.IsAbs(file) })}
+	found.Files = slices.DeleteFunc(slices.Clone(found.Places), func(file string) bool { return !isFile(file) })
 	if isFile(excludes) {
 		found.ExcludesFile = excludes
 	}

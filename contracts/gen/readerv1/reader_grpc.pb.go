@@ -30,7 +30,8 @@ const (
 // ReaderService lists, reads and redacts the one workspace that its grant names.
 type ReaderServiceClient interface {
 	// Scan reports every candidate file once, manifests and likely entry points first, then a summary.
-	// A scope that leaves the workspace or does not exist fails with InvalidArgument.
+	// A scope that leaves the workspace or does not exist fails with InvalidArgument. If the grant no
+	// longer covers the workspace and its ignore files, the refusal grant-outdated asks for a restart.
 	Scan(ctx context.Context, in *ScanRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ScanResponse], error)
 	// ScanProvided is the same scan over a host's file provider. It touches no disk, and is served
 	// under the none grant.
@@ -92,7 +93,8 @@ type ReaderService_ScanProvidedClient = grpc.BidiStreamingClient[ScanProvidedReq
 // ReaderService lists, reads and redacts the one workspace that its grant names.
 type ReaderServiceServer interface {
 	// Scan reports every candidate file once, manifests and likely entry points first, then a summary.
-	// A scope that leaves the workspace or does not exist fails with InvalidArgument.
+	// A scope that leaves the workspace or does not exist fails with InvalidArgument. If the grant no
+	// longer covers the workspace and its ignore files, the refusal grant-outdated asks for a restart.
 	Scan(*ScanRequest, grpc.ServerStreamingServer[ScanResponse]) error
 	// ScanProvided is the same scan over a host's file provider. It touches no disk, and is served
 	// under the none grant.

@@ -13,6 +13,7 @@ import (
 
 	"repoatlas/contracts/capability"
 	"repoatlas/contracts/gen/readerv1"
+	"repoatlas/shared/confine"
 	"repoatlas/shared/launch"
 	"repoatlas/shared/refusal"
 	"repoatlas/supervisor/internal/config"
@@ -45,13 +46,25 @@ func ScanRequest(settings config.Config, scope []string) *readerv1.ScanRequest {
 type localSource struct{ host *plugins.Host }
 
 func (s localSource) Scan(ctx context.Context, request *readerv1.ScanRequest, deliver func(*readerv1.ScanResponse) error) error {
-	process, err := s.host.Resident(ctx, capability.Reader, capability.Read)
-	if err != nil {
-		return err
+	for attempt := 1; ; attempt++ {
+		process, err := s.host.Resident(ctx, capability.Reader, capability.Read)
+		if err != nil {
+			return err
+		}
+		delivered := false
+		err = receive(ctx, process, func(response *readerv1.ScanResponse) error {
+			delivered = true
+			return deliver(response)
+		}, func(ctx context.Context) (grpc.ServerStreamingClient[readerv1.ScanResponse], error) {
+			return readerv1.NewReaderServiceClient(process.Conn).Scan(ctx, request)
+		})
+		if err == nil || refusal.From(err).Code != confine.CodeGrantOutdated {
+			return err
+		}
+		if process.Stop(); delivered || attempt == maxAttempts {
+			return err
+		}
 	}
-	return receive(ctx, process, deliver, func(ctx context.Context) (grpc.ServerStreamingClient[readerv1.ScanResponse], error) {
-		return readerv1.NewReaderServiceClient(process.Conn).Scan(ctx, request)
-	})
 }
 
 // receive delivers one call's responses. It ends a plugin that falls silent, or whose word is refused.
