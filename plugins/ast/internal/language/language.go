@@ -69,6 +69,8 @@ type Resolution struct {
 	Path   []string
 	// Name, if set, is bound to the import in the whole file: the name of a Go package.
 	Name string
+	// CutShort says that a limit ended the search, so the answer may be missing for no other reason.
+	CutShort bool
 }
 
 // File resolves an import to a file.

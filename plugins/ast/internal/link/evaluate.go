@@ -60,7 +60,11 @@ type binder struct {
 	abroad int
 	// abandoned is set if the search for the latest meaning met a cycle of imports, or a limit.
 	abandoned bool
-	searches  map[memberName]value // made for the current file
+
+	// These are the current file's.
+	searches  map[memberName]value
+	paidFor   map[memberName][]site
+	starsLeft int
 	relied    reliance
 
 	reexports map[memberName]reexportSearch
@@ -76,7 +80,7 @@ func (b *binder) begin(f *file) {
 	count := len(f.Facts.Exprs)
 	b.current, b.meanings, b.progress = f, slices.Grow(b.meanings[:0], count)[:count], slices.Grow(b.progress[:0], count)[:count]
 	clear(b.progress)
-	b.searches = map[memberName]value{}
+	b.searches, b.paidFor, b.starsLeft = map[memberName]value{}, map[memberName][]site{}, maxStarsPerFile
 	b.relied, b.abroad = b.relied[:0], 0
 }
 
@@ -86,8 +90,10 @@ func (b *binder) meaning(ref facts.Ref) value {
 	return b.evaluate(site{b.current, ref})
 }
 
-func (b *binder) step() bool {
-	if b.steps--; b.steps < 0 {
+func (b *binder) step() bool { return b.spend(1) }
+
+func (b *binder) spend(steps int) bool {
+	if b.steps -= steps; b.steps < 0 {
 		b.abandoned = true
 	}
 	return b.steps >= 0
@@ -187,6 +193,7 @@ func (b *binder) imported(from *file, resolution *language.Resolution) value {
 	if resolution.Kind == astv1.LinkKind_LINK_KIND_EXTERNAL || resolution.Kind == astv1.LinkKind_LINK_KIND_STANDARD {
 		return value{kind: foreign}
 	}
+	b.abandoned = b.abandoned || resolution.CutShort
 	v := b.moduleValue(from, resolution.Module)
 	for _, name := range resolution.Path {
 		v = b.member(v, name)

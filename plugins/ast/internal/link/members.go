@@ -5,9 +5,6 @@ import (
 	"repoatlas/plugins/ast/internal/language"
 )
 
-// maxReexporters bounds how many modules are searched for one name behind `export *`.
-const maxReexporters = 5000
-
 // An agreement picks the one value inside the repository that several candidates lead to.
 type agreement struct {
 	chosen   value
@@ -95,69 +92,4 @@ func (b *binder) inherited(owner value, name string) value {
 	}
 	inherits(site{owner.file, owner.declaration().Value})
 	return fallback
-}
-
-func (b *binder) export(f *file, name string) (v value, found bool) {
-	if own := f.Facts.MembersNamed(facts.ThisModule, name); len(own) > 0 {
-		return b.evaluate(site{f, own[0].Value}), true
-	}
-	b.reliesOn(facts.Base)
-	if len(f.Facts.MembersNamed(facts.ThisModule, facts.Base)) == 0 {
-		return value{}, false
-	}
-	key := memberName{site{file: f}, name}
-	search, searched := b.reexports[key]
-	if !searched {
-		search = b.searchReexports(f, name)
-		b.reexports[key] = search
-	}
-	b.abandoned = b.abandoned || search.cutShort
-	var choice agreement
-	for _, at := range search.sites {
-		if at.ref < 0 {
-			choice.add(b.member(b.evaluate(site{at.file, -at.ref}), name))
-		} else {
-			choice.add(b.evaluate(at))
-		}
-	}
-	return choice.result(), choice.chosen.kind != unknown
-}
-
-// A reexportSearch holds each export of one name. A negative ref is a base that is no plain module,
-// of which the name may be a member.
-type reexportSearch struct {
-	sites    []site
-	cutShort bool
-}
-
-// searchReexports follows `export *` from f. Nothing is evaluated, so the answer holds for whichever
-// file asks.
-func (b *binder) searchReexports(f *file, name string) reexportSearch {
-	var sites []site
-	queue, seen := []*file{f}, map[*file]bool{f: true}
-	for i := 0; i < len(queue) && i < maxReexporters; i++ {
-		f := queue[i]
-		if own := f.Facts.MembersNamed(facts.ThisModule, name); len(own) > 0 {
-			sites = append(sites, site{f, own[0].Value})
-			continue
-		}
-		for _, base := range f.Facts.MembersNamed(facts.ThisModule, facts.Base) {
-			switch next := b.plainModule(site{f, base.Value}); {
-			case next == nil:
-				sites = append(sites, site{f, -base.Value})
-			case !seen[next]:
-				queue, seen[next] = append(queue, next), true
-			}
-		}
-	}
-	return reexportSearch{sites[:min(len(sites), maxSteps)], len(queue) > maxReexporters}
-}
-
-func (b *binder) plainModule(at site) *file {
-	if expr := at.expr(); expr.Op == facts.OpImported && len(at.file.resolutions[expr.Of].Path) == 0 {
-		if v := b.moduleValue(at.file, at.file.resolutions[expr.Of].Module); v.kind == module {
-			return v.file
-		}
-	}
-	return nil
 }

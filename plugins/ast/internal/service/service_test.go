@@ -76,6 +76,30 @@ func TestAbandonedNamesAreReported(t *testing.T) {
 	lt.Expect(t, got, "chain/0.ts:1", "cycle/a.py:1", "cycle/a.ts:2", "cycle/b.py:1", "cycle/b.ts:1", "cycle/user.ts:3")
 }
 
+func TestDenseStarsAreGivenUpAndAWideBarrelIsNot(t *testing.T) {
+	const dense, wide = 170, 6000
+	files, barrel, root, globs := lt.Files{"user.ts": "import { w5999 } from './barrel'\nw5999()"}, "", "", ""
+	for i := range dense {
+		root, globs = root+fmt.Sprintf("pub mod m%d;\n", i), globs+fmt.Sprintf("pub use crate::m%d::*;", i)
+	}
+	for i := range dense {
+		files[fmt.Sprintf("src/m%d.rs", i)] = fmt.Sprintf("%s\npub mod k%d { pub fn g() {} } pub fn f%[2]d() { f%d() }", globs, i, (i+1)%dense)
+	}
+	for i := range wide {
+		barrel += fmt.Sprintf("export * from './w/%d'\n", i)
+		files[fmt.Sprintf("w/%d.ts", i)] = fmt.Sprintf("export function w%d() {}", i)
+	}
+	files["Cargo.toml"] = "[package]\nname = \"a\"\nedition = \"2021\""
+	files["barrel.ts"], files["src/lib.rs"] = barrel, globs+"\nfn far() { k169::g() }\n"+root
+	s := lt.New(t, languages.All...).Update(files)
+	lt.Expect(t, s.Calls("user.ts"), "2 w/5999.ts#w5999")
+	for name, want := range map[string]uint32{"user.ts": 0, "src/m0.rs": 2, "src/lib.rs": 2} {
+		if got := s.Links[name].FirstAbandonedLine; got != want {
+			t.Errorf("%s: gave up at line %d, want %d", name, got, want)
+		}
+	}
+}
+
 func TestAPanicFailsOneFile(t *testing.T) {
 	faulty := *golang.Language
 	faulty.Extract = func(root syntax.Node, b *facts.Builder) {

@@ -42,6 +42,8 @@ func (p place) resolution() language.Resolution {
 type search struct {
 	origin *module
 	steps  int
+	// skippedGlobs is set once a module with more than maxGlobs was searched in vain.
+	skippedGlobs bool
 	// open holds the lookups under way, since globs may form cycles and `use a;` names itself.
 	open map[lookup]bool
 }
@@ -168,6 +170,7 @@ func (s *search) throughGlobs(in *module, name string) []place {
 			}
 		}
 	}
+	s.skippedGlobs = s.skippedGlobs || len(in.globs) > maxGlobs
 	return nil
 }
 

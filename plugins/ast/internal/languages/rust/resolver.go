@@ -69,10 +69,16 @@ func (r *resolver) resolveIn(in *module, imported facts.Import, n note) language
 	case macroName:
 		return findMacro(in, imported)
 	}
-	places := newSearch(in).follow(in, imported, imported.Form == useItem)
+	s := newSearch(in)
+	places := s.follow(in, imported, imported.Form == useItem)
 	outcomes := make([]language.Resolution, len(places))
 	for i, found := range places {
 		outcomes[i] = found.resolution()
+	}
+	if len(places) == 0 && (s.skippedGlobs || s.steps < 0) {
+		givenUp := language.Unresolved("its first module was not found within the limit on glob imports")
+		givenUp.CutShort = true
+		return givenUp
 	}
 	if len(places) == 0 {
 		return language.Unresolved("it starts with no module in scope and no dependency of the crate")
