@@ -23,7 +23,9 @@ const Version = "1"
 
 // An Atlas never changes once drawn.
 type Atlas struct {
-	Snapshot    *snapshot.Snapshot
+	Snapshot *snapshot.Snapshot
+	// Coverage is the snapshot's, with the manifests that the survey could not use.
+	Coverage    snapshot.Coverage
 	Project     Project
 	Packages    []Package
 	Conclusions []Conclusion
@@ -87,6 +89,7 @@ func draw(snap *snapshot.Snapshot, found *facts) *Atlas {
 			RuntimeConfig: []string{}, TestConfig: []string{}, ReadingOrder: []string{},
 		},
 	}}
+	d.Coverage = snap.CoverageWith(found.manifestProblems())
 	d.findProduct()
 	d.findImports()
 	d.findPackages()

@@ -90,15 +90,15 @@ func (a *Atlas) Excerpt(size int) *Excerpt {
 	var sorting sync.WaitGroup
 	sorting.Go(func() { files = a.byImportance() })
 	e := &Excerpt{
-		Version: Version, SessionID: a.Snapshot.SessionID, Totals: a.totals(), Coverage: a.Snapshot.Coverage,
+		Version: Version, SessionID: a.Snapshot.SessionID, Totals: a.totals(), Coverage: a.Coverage,
 		Project:     Project{Name: snapshot.Clip(a.Project.Name, nameBytes), Summary: snapshot.Clip(a.Project.Summary, summaryBytes)},
 		Conclusions: []Conclusion{}, Edges: []Edge{}, Evidence: []snapshot.Evidence{},
 	}
-	e.Coverage.Causes, e.Coverage.Audit, e.Coverage.AuditOmitted = nil, nil, a.Snapshot.Coverage.AuditOmitted+len(a.Snapshot.Coverage.Audit)
+	e.Coverage.Causes, e.Coverage.Audit, e.Coverage.AuditOmitted = nil, nil, a.Coverage.AuditOmitted+len(a.Coverage.Audit)
 	room := &Room{size - WireSize(e)}
 	room.lend(0.3, func(room *Room) { e.fillProject(room, &a.Project) })
 	room.lend(0.2, func(room *Room) { e.Limitations = Fit(room, a.Limitations) })
-	room.lend(0.15, func(room *Room) { e.Coverage.Causes = Fit(room, withOneSample(a.Snapshot.Coverage.Causes)) })
+	room.lend(0.15, func(room *Room) { e.Coverage.Causes = Fit(room, withOneSample(a.Coverage.Causes)) })
 
 	// A small repository's edges are all there. Of a large one's, a few say less than its conclusions do.
 	const smallRepository = 60
@@ -112,7 +112,7 @@ func (a *Atlas) Excerpt(size int) *Excerpt {
 	}
 	e.fillFiles(room, a, files)
 	room.lend(0.5, func(room *Room) { e.Packages = Fit(room, a.Packages) })
-	e.Coverage.Audit = Fit(room, a.Snapshot.Coverage.Audit)
+	e.Coverage.Audit = Fit(room, a.Coverage.Audit)
 	e.Coverage.AuditOmitted -= len(e.Coverage.Audit)
 	return e
 }

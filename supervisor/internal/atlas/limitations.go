@@ -8,7 +8,7 @@ import (
 )
 
 func (d *drawing) limitations() {
-	coverage := &d.Snapshot.Coverage
+	coverage := &d.Coverage
 	note := func(parts ...Phrase) { d.Limitations = append(d.Limitations, Phrase{}.then(parts...)) }
 
 	if coverage.Interrupted {
@@ -23,12 +23,9 @@ func (d *drawing) limitations() {
 	if d.facts.failure != "" {
 		note(words("Manifests were not all surveyed: " + d.facts.failure + "."))
 	}
-	if problems := d.facts.Problems; len(problems) > 0 {
-		place := problems[0].Place.Path
-		if line := problems[0].Place.Line; line > 0 {
-			place += fmt.Sprint(":", line)
-		}
-		note(words(Count(len(problems), "manifest")+" not understood, such as "), quote("%s", place), words(": "+problems[0].Text+"."))
+	if len(coverage.Manifests) > 0 {
+		place, reason := d.aManifestProblem()
+		note(words(Count(len(coverage.Manifests), "manifest")+" not understood, such as "), quote("%s", place), words(": "+reason+"."))
 	}
 	if missed := causes(coverage, true); missed != nil {
 		note(words("Missed: "), missed, words("."))
@@ -43,6 +40,18 @@ func (d *drawing) limitations() {
 		Count(coverage.FilesListed, "file"), number(coverage.FilesRead), number(coverage.FilesParsed))))
 }
 
+// aManifestProblem prefers one of the survey's, which knows the line.
+func (d *drawing) aManifestProblem() (place, reason string) {
+	if len(d.facts.Problems) == 0 {
+		return d.Coverage.Manifests[0].Path, d.Coverage.Manifests[0].Reason
+	}
+	first := d.facts.Problems[0]
+	if first.Place.Line == 0 {
+		return first.Place.Path, first.Text
+	}
+	return fmt.Sprint(first.Place.Path, ":", first.Place.Line), first.Text
+}
+
 // causes lists those that were not asked for, each with an example, or the others.
 func causes(coverage *snapshot.Coverage, incomplete bool) Phrase {
 	const mostNamed = 6
@@ -50,7 +59,7 @@ func causes(coverage *snapshot.Coverage, incomplete bool) Phrase {
 	others := 0
 	for _, cause := range coverage.Causes {
 		switch {
-		case cause.Incomplete != incomplete:
+		case cause.Incomplete != incomplete, cause.Cause == snapshot.CauseManifestProblem:
 		case len(parts) == mostNamed:
 			others += cause.Count
 		default:
@@ -70,7 +79,7 @@ func causes(coverage *snapshot.Coverage, incomplete bool) Phrase {
 
 // hiddenEdges counts the imports that could not be followed.
 func (d *drawing) hiddenEdges() Phrase {
-	coverage := &d.Snapshot.Coverage
+	coverage := &d.Coverage
 	var counts []string
 	for i, count := range []int{coverage.UnresolvedImports, coverage.ComputedImports} {
 		if count > 0 {
@@ -85,7 +94,7 @@ func (d *drawing) hiddenEdges() Phrase {
 
 // whyUnresolved names the skipped folder that most unresolved imports lead into, or else gives an example from the product.
 func (d *drawing) whyUnresolved() Phrase {
-	coverage := &d.Snapshot.Coverage
+	coverage := &d.Coverage
 	var example Phrase
 	byFolder := map[string]int{}
 	for i, file := range d.Snapshot.Files {

@@ -65,6 +65,13 @@ func (m *Maker) Draw(ctx context.Context, snap *snapshot.Snapshot) (*Atlas, erro
 	return draw(snap, found), nil
 }
 
+func (f *facts) manifestProblems() (problems []snapshot.ManifestProblem) {
+	for _, problem := range f.Problems {
+		problems = append(problems, snapshot.ManifestProblem{Path: problem.Place.Path, Reason: problem.Text})
+	}
+	return problems
+}
+
 func (f *facts) holdFor(snap *snapshot.Snapshot) bool {
 	if f == nil || len(f.paths) != len(snap.Files) {
 		return false

@@ -201,12 +201,23 @@ func TestReportSurvivesABrokenManifest(t *testing.T) {
 	}
 }
 
+func TestReportCountsEachBrokenManifestOnce(t *testing.T) {
+	// Import resolution reads the first, the survey the second, and both the third.
+	root := plugintest.Folder(t, map[string]string{"a/tsconfig.json": "{", "pom.xml": "<project", "package.json": "{", "a/index.ts": ""})
+	done := reportReader(t).run("analyze", root, "--json")
+	for _, want := range []string{`"cause":"manifest-not-understood","status":"read-failed","count":3`, "3 manifests not understood", `"complete":false`} {
+		if !strings.Contains(done.stdout, want) {
+			t.Errorf("no %s in %+v", want, done)
+		}
+	}
+}
+
 func TestReportStatesWhyACycleWasNotFollowed(t *testing.T) {
 	done := reportReader(t).run("analyze", plugintest.Folder(t, map[string]string{
 		"a.ts": "export { f } from './b'", "b.ts": "export { f } from './a'",
 		"tsconfig.json": `{"extends": "./base.json"}`, "base.json": `{"extends": "./tsconfig.json"}`,
 	}))
-	for _, want := range []string{"name cycle or long chain (2, such as `a.ts`)", "manifest not understood (1"} {
+	for _, want := range []string{"name cycle or long chain (2, such as `a.ts`)", "1 manifest not understood, such as `base.json`: what it extends goes round"} {
 		if done.exit != 0 || !strings.Contains(done.stdout, want) {
 			t.Errorf("no %q in %+v", want, done)
 		}

@@ -25,7 +25,7 @@ func JSON(out io.Writer, a *atlas.Atlas) error {
 	writeList(w, "packages", slices.Values(a.Packages))
 	writeList(w, "conclusions", slices.Values(a.Conclusions))
 	writeList(w, "limitations", slices.Values(a.Limitations))
-	w.field("coverage", a.Snapshot.Coverage)
+	w.field("coverage", a.Coverage)
 	writeList(w, "nodes", a.Nodes())
 	writeList(w, "edges", a.Edges())
 	writeList(w, "ast", a.Parses())

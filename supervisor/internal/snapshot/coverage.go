@@ -41,6 +41,8 @@ type Coverage struct {
 	Causes       []Cause      `json:"causes"`
 	Audit        []AuditEntry `json:"audit"`
 	AuditOmitted int          `json:"auditOmitted"`
+	// Manifests are all that count under CauseManifestProblem.
+	Manifests []ManifestProblem `json:"-"`
 }
 
 // A Cause counts the paths that were passed over, or only partly understood, for one reason.
@@ -61,7 +63,7 @@ type AuditEntry struct {
 	Detail string `json:"detail,omitempty"`
 }
 
-// A ManifestProblem is a manifest that import resolution could not use.
+// A ManifestProblem is a manifest that could not be used.
 type ManifestProblem struct{ Path, Reason string }
 
 // BudgetExhausted reports whether any budget ran out.
@@ -75,9 +77,7 @@ func coverageOf(parts Parts) Coverage {
 	for _, file := range parts.Files {
 		c.count(file)
 	}
-	for _, problem := range parts.ManifestProblems {
-		c.note(AuditEntry{Path: problem.Path, Status: ReadFailed, Cause: CauseManifestProblem, Detail: problem.Reason}, true)
-	}
+	c.noteManifests(parts.ManifestProblems)
 	for _, omission := range parts.Omissions {
 		for _, path := range omission.SamplePaths {
 			c.note(AuditEntry{Path: path, Status: omission.Status, Cause: omission.Cause}, omission.Incomplete)
@@ -86,11 +86,41 @@ func coverageOf(parts Parts) Coverage {
 		c.cause(omission.Cause, omission.Status, omission.Incomplete).Count += unnamed
 		c.AuditOmitted += unnamed
 	}
+	c.conclude()
+	return c
+}
+
+// CoverageWith returns the coverage with further manifests that were not understood.
+func (s *Snapshot) CoverageWith(problems []ManifestProblem) Coverage {
+	c := s.Coverage
+	c.Causes, c.Audit, c.Manifests = slices.Clone(c.Causes), slices.Clip(c.Audit), slices.Clip(c.Manifests)
+	for i := range c.Causes {
+		c.Causes[i].SamplePaths = slices.Clip(c.Causes[i].SamplePaths)
+	}
+	c.noteManifests(problems)
+	c.conclude()
+	return c
+}
+
+// noteManifests counts each manifest once, with the first of its problems.
+func (c *Coverage) noteManifests(problems []ManifestProblem) {
+	counted := map[string]bool{}
+	for _, problem := range c.Manifests {
+		counted[problem.Path] = true
+	}
+	for _, problem := range problems {
+		if !counted[problem.Path] {
+			counted[problem.Path], c.Manifests = true, append(c.Manifests, problem)
+			c.note(AuditEntry{Path: problem.Path, Status: ReadFailed, Cause: CauseManifestProblem, Detail: problem.Reason}, true)
+		}
+	}
+}
+
+func (c *Coverage) conclude() {
 	slices.SortFunc(c.Causes, func(a, b Cause) int {
 		return cmp.Or(b.Count-a.Count, cmp.Compare(a.Cause, b.Cause), cmp.Compare(a.Status, b.Status))
 	})
 	c.Complete = !c.Interrupted && !c.BudgetExhausted() && !slices.ContainsFunc(c.Causes, func(c Cause) bool { return c.Incomplete })
-	return c
 }
 
 func (c *Coverage) count(file *File) {

@@ -63,7 +63,7 @@ func TestBadConfigurationsAreReported(t *testing.T) {
 		"package.json": `{"name": oops}`,
 	}, "lib/a.ts", "a -> lib/a.ts")
 	lt.Expect(t, s.Problems, "package.json: it is not valid JSON: line 1, column 10",
-		"b.json: its `extends` goes round in a circle, or too deep, at tsconfig.json")
+		"b.json: what it extends goes round in a circle, or too deep, at tsconfig.json")
 }
 
 func TestEndlessNestingIsAProblem(t *testing.T) {

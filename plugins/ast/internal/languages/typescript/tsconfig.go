@@ -91,7 +91,7 @@ func (l *configLoader) load(file string) *config {
 		case base == "" && isRelative(specifier):
 			l.workspace.Problem(file, "it extends "+specifier+", which is not among the listed files")
 		case l.extending[base] || len(l.extending) > maxExtends:
-			l.workspace.Problem(file, "its `extends` goes round in a circle, or too deep, at "+base)
+			l.workspace.Problem(file, "what it extends goes round in a circle, or too deep, at "+base)
 		case base != "":
 			maps.Copy(c.settings, l.load(base).settings)
 		}
