@@ -1,4 +1,4 @@
-# Builds, runs and tests every module. README.md lists the targets.
+# Builds, runs and tests every module. .github/CONTRIBUTING.md lists the targets.
 
 GO ?= go
 DIR ?= .
