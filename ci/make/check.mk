@@ -27,8 +27,11 @@ check-platforms:
 	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 $(GO) build -o /dev/null ./supervisor/cmd/repoatlas
 	CGO_ENABLED=0 GOOS=linux GOARCH=arm64 $(GO) build -o /dev/null ./shared/cmd/repoatlas-confine
 
-test-race: build
-	$(GO_TEST) -race $(PACKAGES)
+# The binaries that the tests start are race builds too, and end at the first race.
+test-race:
+	$(GO) build -race -o "$(TOOLS)/race/" ./supervisor/cmd/repoatlas ./shared/cmd/repoatlas-confine
+	for plugin in $(PLUGINS); do $(GO) build -race -o "$(TOOLS)/race/repoatlas-$$plugin" ./plugins/$$plugin || exit; done
+	GORACE=halt_on_error=1 REPOATLAS_TEST_BIN="$(TOOLS)/race" $(GO) test -count=1 -timeout 30m -race $(PACKAGES)
 
 test-mcp-client: build tools/mcpclient/node_modules
 	cd tools/mcpclient && node --test client.test.js

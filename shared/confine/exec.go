@@ -47,7 +47,7 @@ func Exec(request Request) error {
 		return refusal.From(err)
 	}
 	// The plugin cannot read its cgroup, from which the runtime would take this number.
-	env := slices.Concat(request.Env, []string{
+	env := slices.Concat(request.Env, raceEnv, []string{
 		grantedVariable + "=" + string(encoded),
 		"GOMAXPROCS=" + strconv.Itoa(runtime.GOMAXPROCS(0)),
 	})
