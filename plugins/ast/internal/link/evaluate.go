@@ -68,6 +68,8 @@ type binder struct {
 	relied    reliance
 
 	reexports map[memberName]reexportSearch
+	queue     []*file
+	queued    []bool // by file
 	table     referenceTable
 	encoded   []byte
 }

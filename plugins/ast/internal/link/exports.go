@@ -6,7 +6,7 @@ import "repoatlas/plugins/ast/internal/facts"
 // `export *` statements that are followed count against a name's steps, and against its file.
 const (
 	starsPerStep    = 64
-	maxStarsPerFile = 20_000_000
+	maxStarsPerFile = 2_000_000
 	// maxSitesKept keeps the searches that are remembered small.
 	maxSitesKept = 16
 )
@@ -23,7 +23,7 @@ func (b *binder) export(f *file, name string) (v value, found bool) {
 		return b.evaluate(site{f, own[0].Value}), true
 	}
 	b.reliesOn(facts.Base)
-	if len(f.Facts.MembersNamed(facts.ThisModule, facts.Base)) == 0 {
+	if len(f.stars) == 0 {
 		return value{}, false
 	}
 	var choice agreement
@@ -66,22 +66,30 @@ func (b *binder) reexportsOf(f *file, name string) []site {
 // searchReexports follows `export *` from f, until that would take more than all of a name's steps.
 // Nothing is evaluated, so the answer holds for whichever file asks.
 func (b *binder) searchReexports(f *file, name string) (search reexportSearch) {
-	queue, seen := []*file{f}, map[*file]bool{f: true}
-	for i := 0; i < len(queue); i++ {
-		f := queue[i]
+	if b.queued == nil {
+		b.queued = make([]bool, len(b.files))
+	}
+	b.queue, b.queued[f.index] = append(b.queue[:0], f), true
+	defer func() {
+		for _, f := range b.queue {
+			b.queued[f.index] = false
+		}
+	}()
+	for i := 0; i < len(b.queue); i++ {
+		f := b.queue[i]
 		if own := f.Facts.MembersNamed(facts.ThisModule, name); len(own) > 0 {
 			search.sites = append(search.sites, site{f, own[0].Value})
 			continue
 		}
-		for _, base := range f.Facts.MembersNamed(facts.ThisModule, facts.Base) {
+		for _, next := range f.stars {
 			if search.stars++; search.stars/starsPerStep > maxSteps {
 				return reexportSearch{stars: search.stars}
 			}
-			switch next := b.plainModule(site{f, base.Value}); {
-			case next == nil:
-				search.sites = append(search.sites, site{f, -base.Value})
-			case !seen[next]:
-				queue, seen[next] = append(queue, next), true
+			switch {
+			case next.module == nil:
+				search.sites = append(search.sites, site{f, -next.ref})
+			case !b.queued[next.module.index]:
+				b.queue, b.queued[next.module.index] = append(b.queue, next.module), true
 			}
 		}
 	}
@@ -89,11 +97,24 @@ func (b *binder) searchReexports(f *file, name string) (search reexportSearch) {
 	return search
 }
 
-func (b *binder) plainModule(at site) *file {
-	if expr := at.expr(); expr.Op == facts.OpImported && len(at.file.resolutions[expr.Of].Path) == 0 {
-		if v := b.moduleValue(at.file, at.file.resolutions[expr.Of].Module); v.kind == module {
-			return v.file
+// A star is one `export *`, or another base of a module.
+type star struct {
+	ref facts.Ref
+	// module is nil unless the base is plainly a file of the repository.
+	module *file
+}
+
+// findStars needs the file's resolutions.
+func (f *file) findStars(byPath map[string]*file) (stars []star) {
+	for _, base := range f.Facts.MembersNamed(facts.ThisModule, facts.Base) {
+		found := star{ref: base.Value}
+		if expr := f.Facts.Exprs[base.Value]; expr.Op == facts.OpImported {
+			to := &f.resolutions[expr.Of]
+			if module := byPath[to.Module.File]; module != nil && module.Facts != nil && to.Module.Unit == "" && len(to.Path) == 0 {
+				found.module = module
+			}
 		}
+		stars = append(stars, found)
 	}
-	return nil
+	return stars
 }

@@ -51,7 +51,7 @@ func (l *Linker) Link(ctx context.Context, entries []Entry, send func(*astv1.Lin
 			sources = append(sources, f)
 		}
 	}
-	inParallel(len(sources), func(_, i int) { sources[i].resolve() })
+	inParallel(len(sources), func(_, i int) { sources[i].resolve(l.listing) })
 	if l.tables == nil {
 		changed.markStale(sources)
 		l.tables = newTables(l.listing, sources, l.declared)
@@ -111,7 +111,7 @@ func (l *Linker) restart(entries []Entry) (missing []string) {
 	return listing.missing
 }
 
-func (f *file) resolve() {
+func (f *file) resolve(among *listing) {
 	if f.resolutions != nil {
 		return
 	}
@@ -119,6 +119,7 @@ func (f *file) resolve() {
 	for i, imported := range f.Facts.Imports {
 		f.resolutions[i] = f.resolveOne(imported)
 	}
+	f.stars = f.findStars(among.byPath)
 }
 
 func (f *file) resolveOne(imported facts.Import) (resolution language.Resolution) {

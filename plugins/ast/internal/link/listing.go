@@ -23,9 +23,11 @@ type Entry struct {
 
 type file struct {
 	Entry
+	index                    int
 	resolver                 language.Resolver
 	unit                     string
 	resolutions              []language.Resolution // by import; nil until resolved
+	stars                    []star                // set with resolutions
 	digest                   uint64                // 0 unless the links are known to stand
 	usesRelyOn, ownersRelyOn reliance
 }
@@ -50,6 +52,7 @@ func newListing(entries []Entry, manifestText func([]byte) ([]byte, bool)) *list
 	}
 	for i, entry := range entries {
 		l.paths[i], l.files[i].Entry, l.byPath[entry.Path] = entry.Path, entry, &l.files[i]
+		l.files[i].index = i
 		for folder := range language.Upwards(language.Dir(entry.Path)) {
 			if l.folders[folder] {
 				break

@@ -29,8 +29,8 @@ type memberName struct {
 
 // tables hold what is spread over several files.
 type tables struct {
-	byPath map[string]*file
-	units  map[unitName]site
+	*listing
+	units map[unitName]site
 	// attached holds the members that a declaration was given by name, as Go's methods are.
 	attached map[memberName][]site
 	// variants lists the other declarations of one name in one unit or type: one a platform, say.
@@ -50,7 +50,7 @@ func newTables(listing *listing, sources []*file, declared declaredNames) *table
 		}
 	}
 	// Many declarations are members, so half their number is room enough.
-	t := &tables{byPath: listing.byPath, units: make(map[unitName]site, unitMembers/2), variants: map[site][]site{}, declared: declared}
+	t := &tables{listing: listing, units: make(map[unitName]site, unitMembers/2), variants: map[site][]site{}, declared: declared}
 	var declaring sync.WaitGroup
 	if declared == nil {
 		declaring.Go(func() { t.declared = newDeclaredNames(sources) })

@@ -23,6 +23,8 @@ type crate struct {
 	macros map[string][]macro
 	// externs are the names that `extern crate` gives at the root, which every module can use.
 	externs map[string]string
+	// bound is the resolver's.
+	bound map[string]bool
 }
 
 type macro struct {
@@ -99,7 +101,7 @@ func (r *resolver) declaresModules(file string) bool {
 }
 
 func (r *resolver) newCrate(file string, p *cargoPackage) *module {
-	c := &crate{pkg: p, macros: map[string][]macro{}, externs: map[string]string{}}
+	c := &crate{pkg: p, macros: map[string][]macro{}, externs: map[string]string{}, bound: r.bound}
 	c.root = &module{crate: c, file: file, dir: language.Dir(file), pathDir: language.Dir(file)}
 	r.fill(c.root)
 	return c.root
@@ -148,7 +150,7 @@ func (r *resolver) record(scopes placement, in *module, imported facts.Import, n
 		if in.uses == nil {
 			in.uses = map[string][]facts.Import{}
 		}
-		in.uses[n.name] = append(in.uses[n.name], imported)
+		in.uses[n.name], r.bound[n.name] = append(in.uses[n.name], imported), true
 		if imported.Form == externCrate && in == in.crate.root {
 			in.crate.externs[n.name] = imported.Specifier
 		}
@@ -199,6 +201,6 @@ func (m *module) adopt(n note, child *module) *module {
 	if m.children == nil {
 		m.children = map[string][]*module{}
 	}
-	m.children[n.name] = append(m.children[n.name], child)
+	m.children[n.name], m.crate.bound[n.name] = append(m.children[n.name], child), true
 	return child
 }

@@ -134,6 +134,9 @@ func (s *search) modules(in *module, name string) (found []place) {
 	if s.steps--; len(found) > 0 || s.steps < 0 || s.open[key] || !isModuleName(name) || len(in.uses[name])+len(in.globs) == 0 {
 		return found
 	}
+	if !in.crate.bound[name] {
+		return nil
+	}
 	if s.open == nil {
 		s.open = map[lookup]bool{}
 	}

@@ -14,10 +14,12 @@ type resolver struct {
 	*language.Workspace
 	packages   packages
 	placements map[string][]placement // by file
+	// bound holds every name that a `mod` or `use` gives anywhere. No glob can bring in another.
+	bound map[string]bool
 }
 
 func newResolver(w *language.Workspace) language.Resolver {
-	r := &resolver{Workspace: w, packages: readPackages(w), placements: map[string][]placement{}}
+	r := &resolver{Workspace: w, packages: readPackages(w), placements: map[string][]placement{}, bound: map[string]bool{}}
 	r.plant()
 	return r
 }
