@@ -11,9 +11,10 @@ install: build
 uninstall:
 	@ci/package/install.sh uninstall "$(BIN)" "$(PREFIX)" "$(DESTDIR)"
 
-# These flags leave no trace of this folder or of Git's state in the binaries.
+# These flags leave no trace of this folder or of Git's state in the binaries. The build id would differ
+# from run to run, since it covers the object files of link-time optimisation.
 dist:
-	@GOFLAGS="-trimpath -buildvcs=false -ldflags=-s" $(MAKE) --no-print-directory build BIN=$(DIST_BIN)
+	@GOFLAGS="-trimpath -buildvcs=false '-ldflags=-s -buildid='" $(MAKE) --no-print-directory build BIN=$(DIST_BIN)
 	@GO="$(GO)" ci/package/dist.sh $(DIST_BIN) dist
 
 dist/SHA256SUMS:
