@@ -2,6 +2,8 @@
 package main
 
 import (
+	"runtime"
+
 	"google.golang.org/grpc"
 
 	"repoatlas/contracts/capability"
@@ -13,7 +15,12 @@ import (
 	"repoatlas/shared/pluginmain"
 )
 
+// heapHeadroom spaces out collections while the heap is small, and adds no more than itself to a
+// large one, as a higher GC percentage would. The bytes are never touched.
+const heapHeadroom = 16 << 20
+
 func main() {
+	defer runtime.KeepAlive(make([]byte, heapHeadroom))
 	pluginmain.Run(pluginmain.Plugin{
 		Name: capability.AST,
 		Capabilities: []capability.Capability{

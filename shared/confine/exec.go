@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -52,9 +51,7 @@ func Exec(request Request) error {
 		"GOMAXPROCS=" + strconv.Itoa(runtime.GOMAXPROCS(0)),
 	})
 
-	if request.Capability.Grant != capability.Recipe { // a project's tests would inherit it
-		relaxTimers()
-	}
+	setTimersFor(request.Capability.Grant)
 	if err := restrict(abi, rules, filterFor(request, abi)); err != nil {
 		return err
 	}
@@ -68,11 +65,6 @@ func Exec(request Request) error {
 	return refusal.Unavailable("plugin-broken", fmt.Sprintf("%s cannot be executed: %v", request.Program, err),
 		"reinstall RepoAtlas, on a file system that allows execution")
 }
-
-// relaxTimers lets a timer fire up to a millisecond late. Go's monitor thread otherwise wakes every
-// 20 µs while a plugin is in C or in the kernel, which is a tenth of the CPU of an analysis. Threads
-// inherit the setting, so it must be made before the plugin's runtime starts.
-func relaxTimers() { _ = unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(time.Millisecond), 0, 0, 0) }
 
 func filterFor(request Request, abi int) *filter {
 	if request.Capability.Grant == capability.Recipe {

@@ -21,3 +21,6 @@ func Exec(Request) error { return Supported() }
 func Probe(Granted) Report {
 	return Report{Level: capability.Unenforced, Gaps: []string{"everything: no back end for this platform"}}
 }
+
+// RelaxTimers does nothing here.
+func RelaxTimers() {}

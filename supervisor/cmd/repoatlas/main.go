@@ -4,7 +4,11 @@ package main
 import (
 	"os"
 
+	"repoatlas/shared/confine"
 	"repoatlas/supervisor/internal/cli"
 )
 
-func main() { os.Exit(cli.Main(os.Args[1:])) }
+func main() {
+	confine.RelaxTimers()
+	os.Exit(cli.Main(os.Args[1:]))
+}

@@ -79,6 +79,14 @@ func TestAControlledActionRunsOnceApproved(t *testing.T) {
 	}
 }
 
+func TestARecipeDoesNotInheritRelaxedTimers(t *testing.T) {
+	u, root := actionUser(t, "cat /proc/self/timerslack_ns")
+	ran := u.serve(statelessRevision, "-C", root, "--goal", "test").call("controlled_action", object{"recipeId": "look"}).mustSucceed()
+	if ran.str("stdout") != "50000\n" {
+		t.Errorf("got %v", ran.fields)
+	}
+}
+
 func TestAnInvalidActionAsksNobody(t *testing.T) {
 	u, root := actionUser(t, "true")
 	h := u.serve(statelessRevision, "-C", root, "--goal", "test")
