@@ -227,7 +227,18 @@ func (r *run) omit(cause string, status snapshot.Status, path string) {
 	r.omissions = append(r.omissions, snapshot.Cause{Cause: cause, Status: status, Count: 1, SamplePaths: []string{path}, Incomplete: true})
 }
 
+// sortFiles takes the last snapshot's order, if that had the same paths.
 func (r *run) sortFiles() {
+	if r.previous != nil && len(r.previous.Files) == len(r.files) {
+		ordered := make([]*snapshot.File, len(r.files))
+		for i, before := range r.previous.Files {
+			ordered[i] = r.byPath[before.Path]
+		}
+		if !slices.Contains(ordered, nil) {
+			r.files = ordered
+			return
+		}
+	}
 	slices.SortFunc(r.files, func(a, b *snapshot.File) int { return strings.Compare(a.Path, b.Path) })
 }
 

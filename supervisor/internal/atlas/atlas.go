@@ -34,8 +34,9 @@ type Atlas struct {
 	Commands    []Command
 	Limitations []Phrase
 
-	configures []Edge
-	cited      map[string]snapshot.Evidence
+	snapshotTotals Totals
+	configures     []Edge
+	cited          map[string]snapshot.Evidence
 }
 
 // Project is the summary. Its lists hold names or paths; the reasons are in the conclusions.

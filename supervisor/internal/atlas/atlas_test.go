@@ -110,7 +110,7 @@ func TestTotalsCountEveryNode(t *testing.T) {
 			pairs = append(pairs, path, "")
 		}
 		a := &Atlas{Snapshot: snapshotOf(pairs...)}
-		if got, want := a.totals().Nodes, len(slices.Collect(a.Nodes())); got != want {
+		if got, want := totalsOf(a.Snapshot).Nodes, len(slices.Collect(a.Nodes())); got != want {
 			t.Errorf("%q: got %d, want %d", paths, got, want)
 		}
 	}

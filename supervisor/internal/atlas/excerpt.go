@@ -118,10 +118,15 @@ func (a *Atlas) Excerpt(size int) *Excerpt {
 }
 
 func (a *Atlas) totals() Totals {
-	totals := Totals{Packages: len(a.Packages), Conclusions: len(a.Conclusions), Edges: len(a.configures)}
-	totals.Nodes = len(a.Snapshot.Files) + countFolders(a.Snapshot.Files)
-	seen := map[edgeKey]bool{}
-	for _, file := range a.Snapshot.Files {
+	totals := a.snapshotTotals
+	totals.Packages, totals.Conclusions, totals.Edges = len(a.Packages), len(a.Conclusions), totals.Edges+len(a.configures)
+	return totals
+}
+
+// totalsOf counts what needs no survey.
+func totalsOf(snap *snapshot.Snapshot) Totals {
+	totals, seen := Totals{Nodes: len(snap.Files) + countFolders(snap.Files)}, map[edgeKey]bool{}
+	for _, file := range snap.Files {
 		if clear(seen); file.IsCode() {
 			totals.AST++
 		}

@@ -49,9 +49,11 @@ type facts struct {
 
 // Draw fails only if the plugin cannot be started. A survey that goes wrong becomes a limitation.
 func (m *Maker) Draw(ctx context.Context, snap *snapshot.Snapshot) (*Atlas, error) {
-	var ranking sync.WaitGroup
-	ranking.Go(func() { snap.Centrality() })
-	defer ranking.Wait()
+	var totals Totals
+	var beside sync.WaitGroup
+	beside.Go(func() { snap.Centrality() })
+	beside.Go(func() { totals = totalsOf(snap) })
+	defer beside.Wait()
 
 	m.mu.Lock()
 	found := m.latest
@@ -62,7 +64,10 @@ func (m *Maker) Draw(ctx context.Context, snap *snapshot.Snapshot) (*Atlas, erro
 			return nil, err
 		}
 	}
-	return draw(snap, found), nil
+	drawn := draw(snap, found)
+	beside.Wait()
+	drawn.snapshotTotals = totals
+	return drawn, nil
 }
 
 func (f *facts) manifestProblems() (problems []snapshot.ManifestProblem) {

@@ -30,7 +30,7 @@ func incrementalSummary(previous, current *Snapshot) IncrementalSummary {
 		s.Mode, previous = "full", &Snapshot{}
 	}
 	for _, file := range current.Files {
-		before := previous.File(file.Path)
+		before := previous.counterpart(file)
 		known := before != nil && before.HasText()
 		switch {
 		case !file.HasText():
@@ -45,7 +45,7 @@ func incrementalSummary(previous, current *Snapshot) IncrementalSummary {
 		}
 	}
 	for _, before := range previous.Files {
-		switch file := current.File(before.Path); {
+		switch file := current.counterpart(before); {
 		case !before.HasText():
 		case file == nil && (current.Coverage.Interrupted || !InScope(current.Scope, before.Path)):
 			sample(&s.Uncovered, &s.UncoveredCount, before)
@@ -54,6 +54,14 @@ func incrementalSummary(previous, current *Snapshot) IncrementalSummary {
 		}
 	}
 	return s
+}
+
+// counterpart is File for a file of another snapshot, which is mostly in the same place.
+func (s *Snapshot) counterpart(other *File) *File {
+	if other.Index < len(s.Files) && s.Files[other.Index].Path == other.Path {
+		return s.Files[other.Index]
+	}
+	return s.File(other.Path)
 }
 
 func (f *File) sameText(other *File) bool {
