@@ -20,6 +20,8 @@ import (
 // The reader distrusts the stamp of a file that was written a moment ago, as all of a fresh copy were.
 const settleTime = 2500 * time.Millisecond
 
+const editsPerRound = 3
+
 // A liveResult has round-trip times as an MCP client sees them.
 type liveResult struct {
 	again   []time.Duration
@@ -48,35 +50,32 @@ func (c client) call(ctx context.Context, tool string, args arguments) (*mcp.Cal
 	return reply, took, err
 }
 
-func (b *bench) measureLive(ctx context.Context, dir string, listed listing, sources []source) (live liveResult, err error) {
-	copied, err := b.copyOf(ctx, dir)
-	if err != nil {
-		return live, err
-	}
-	defer os.RemoveAll(copied)
-	time.Sleep(settleTime)
-
+// inLiveServer serves dir for as long as use takes, after a first analysis.
+func (b *bench) inLiveServer(ctx context.Context, dir string, use func(client) error) (err error) {
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "bench", Version: "1"}, nil).
-		Connect(ctx, &mcp.CommandTransport{Command: b.command(ctx, copied, "serve")}, nil)
+		Connect(ctx, &mcp.CommandTransport{Command: b.command(ctx, dir, "serve")}, nil)
 	if err != nil {
-		return live, err
+		return err
 	}
 	defer func() { err = cmp.Or(err, session.Close(), reapOrphans()) }()
 	c := client{session}
 	if _, _, err := c.call(ctx, "analyze", arguments{"start": "direct"}); err != nil {
-		return live, err
+		return err
 	}
+	return use(c)
+}
 
+// timeEdits edits the source of median size.
+func (l *liveResult) timeEdits(ctx context.Context, c client, dir string, sources []source) error {
 	bySize := slices.SortedStableFunc(slices.Values(sources), func(a, b source) int { return len(a.text) - len(b.text) })
-	for round := range b.runs {
-		took, err := c.editAndAnalyze(ctx, copied, bySize[len(bySize)/2], round)
+	for range editsPerRound {
+		took, err := c.editAndAnalyze(ctx, dir, bySize[len(bySize)/2], len(l.again))
 		if err != nil {
-			return live, err
+			return err
 		}
-		live.again = append(live.again, took)
+		l.again = append(l.again, took)
 	}
-	live.queries, err = c.mixedQueries(ctx, listed, b.queries)
-	return live, err
+	return nil
 }
 
 // editAndAnalyze adds a declaration, and fails unless the server noticed just that.

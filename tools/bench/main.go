@@ -14,6 +14,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -116,11 +117,20 @@ func (b *bench) measureFolder(ctx context.Context, dir string) (r result, err er
 		return r, err
 	}
 	r = result{dir: dir, files: len(listed.files), parsed: len(sources)}
+	copied, err := b.copyOf(ctx, dir)
+	if err != nil {
+		return r, err
+	}
+	defer os.RemoveAll(copied)
+	syscall.Sync() // or the copy would be written out beside the first rounds
+	time.Sleep(settleTime)
 
 	// Taking turns spreads a busy moment over all of them.
 	for round := range b.runs {
 		b.progress(dir, fmt.Sprintf("round %d of %d", round+1, b.runs))
-		err := errors.Join(r.ours.add(b.analyze(ctx, dir)), r.floor.add(parseAll(ctx, sources)))
+		err := errors.Join(
+			b.inLiveServer(ctx, copied, func(c client) error { return r.live.timeEdits(ctx, c, copied, sources) }),
+			r.ours.add(b.analyze(ctx, dir)), r.floor.add(parseAll(ctx, sources)))
 		if err == nil && b.peer != "" {
 			err = r.peer.add(b.runPeer(ctx, dir))
 		}
@@ -128,8 +138,12 @@ func (b *bench) measureFolder(ctx context.Context, dir string) (r result, err er
 			return r, err
 		}
 	}
-	b.progress(dir, "live server")
-	if r.live, err = b.measureLive(ctx, dir, listed, sources); err == nil && b.scale {
+	b.progress(dir, "queries")
+	err = b.inLiveServer(ctx, copied, func(c client) (err error) {
+		r.live.queries, err = c.mixedQueries(ctx, listed, b.queries)
+		return err
+	})
+	if err == nil && b.scale {
 		b.progress(dir, "ten times the size")
 		r.scale, err = b.measureScale(ctx, dir, listed)
 	}
