@@ -117,12 +117,11 @@ func (b *bench) measureFolder(ctx context.Context, dir string) (r result, err er
 		return r, err
 	}
 	r = result{dir: dir, files: len(listed.files), parsed: len(sources)}
-	copied, err := b.copyOf(ctx, dir)
+	copied, err := b.copyOf(ctx, dir, "edited")
 	if err != nil {
 		return r, err
 	}
 	defer os.RemoveAll(copied)
-	syscall.Sync() // or the copy would be written out beside the first rounds
 	time.Sleep(settleTime)
 
 	// Taking turns spreads a busy moment over all of them.

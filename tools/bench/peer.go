@@ -73,7 +73,7 @@ func (b *bench) runPeer(ctx context.Context, dir string) (sample, error) {
 		return sample{}, err
 	}
 	defer os.RemoveAll(home)
-	copied, err := b.copyOf(ctx, dir)
+	copied, err := b.copyOf(ctx, dir, "indexed")
 	if err != nil {
 		return sample{}, err
 	}
@@ -91,8 +91,8 @@ func (b *bench) runPeer(ctx context.Context, dir string) (sample, error) {
 }
 
 // copyOf waits until the copy is on disk, so that writing it back does not slow what follows.
-func (b *bench) copyOf(ctx context.Context, dir string) (string, error) {
-	copied := filepath.Join(b.scratch, "copy")
+func (b *bench) copyOf(ctx context.Context, dir, name string) (string, error) {
+	copied := filepath.Join(b.scratch, name)
 	if output, err := exec.CommandContext(ctx, "cp", "-a", "--no-preserve=ownership", dir+"/.", copied).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("copying: %w\n%s", err, output)
 	}
