@@ -38,7 +38,7 @@ func locate(request Request) ([]rule, Granted, error) {
 		}
 		l.granted.Repository = repository
 	}
-	if slices.Contains(needs.Reads, capability.IgnoreFiles) {
+	if slices.Contains(slices.Concat(needs.Reads, needs.Writes), capability.IgnoreFiles) {
 		l.recordBasis()
 	}
 	for _, program := range needs.Runs {
@@ -63,7 +63,7 @@ func locate(request Request) ([]rule, Granted, error) {
 	return l.rules, l.granted, nil
 }
 
-// recordBasis covers the workspace, the way to its repository, and every place for an ignore file.
+// recordBasis covers the workspace and the way to its repository. Locating the ignore files adds the rest.
 func (l *locator) recordBasis() {
 	basis, repository := Basis{}, l.granted.Repository
 	basis.add(l.request.Workspace)
@@ -71,10 +71,6 @@ func (l *locator) recordBasis() {
 		if basis.add(filepath.Join(dir, ".git")); dir == filepath.Dir(dir) || repository != nil && dir == repository.Root {
 			break
 		}
-	}
-	if repository != nil {
-		basis.add(repository.IgnorePlaces(l.request.Workspace)...)
-		basis.add(l.request.Operator.GitConfig().Places...)
 	}
 	l.granted.Basis = basis
 }
@@ -132,8 +128,10 @@ func (l *locator) paths(resource capability.Resource) ([]string, error) {
 func (l *locator) repositoryPaths(resource capability.Resource, repository *gitlocate.Repository) ([]string, error) {
 	switch resource {
 	case capability.IgnoreFiles:
-		if global := l.request.Operator.GitConfig().ExcludesFile; global != "" {
-			l.granted.IgnoreFiles = []string{global}
+		config := l.request.Operator.GitConfig()
+		l.granted.Basis.add(slices.Concat(config.Places, repository.IgnorePlaces(l.request.Workspace))...)
+		if config.ExcludesFile != "" {
+			l.granted.IgnoreFiles = []string{config.ExcludesFile}
 		}
 		l.granted.IgnoreFiles = append(l.granted.IgnoreFiles, repository.IgnoreFiles(l.request.Workspace)...)
 		return l.granted.IgnoreFiles, nil
