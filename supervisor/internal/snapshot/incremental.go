@@ -37,7 +37,7 @@ func incrementalSummary(previous, current *Snapshot) IncrementalSummary {
 			sample(&s.Uncovered, &s.UncoveredCount, file)
 		case !known:
 			sample(&s.New, &s.NewCount, file)
-		case before.sameText(file):
+		case before.SHA256 == file.SHA256:
 			sample(&s.Reused, &s.ReusedCount, file)
 		}
 		if known && file.HasText() && file.Validation != MetadataReused {
@@ -49,7 +49,7 @@ func incrementalSummary(previous, current *Snapshot) IncrementalSummary {
 		case !before.HasText():
 		case file == nil && (current.Coverage.Interrupted || !InScope(current.Scope, before.Path)):
 			sample(&s.Uncovered, &s.UncoveredCount, before)
-		case file == nil || !before.sameText(file):
+		case file == nil || file.SHA256 != before.SHA256:
 			sample(&s.Invalidated, &s.InvalidatedCount, before)
 		}
 	}
@@ -62,10 +62,6 @@ func (s *Snapshot) counterpart(other *File) *File {
 		return s.Files[other.Index]
 	}
 	return s.File(other.Path)
-}
-
-func (f *File) sameText(other *File) bool {
-	return f.Content == other.Content || f.SHA256 == other.SHA256
 }
 
 func sample(paths *[]string, count *int, file *File) {

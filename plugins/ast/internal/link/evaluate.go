@@ -203,11 +203,11 @@ func (b *binder) imported(from *file, resolution *language.Resolution) value {
 	return v
 }
 
-func (b *binder) moduleValue(from *file, m language.Module) value {
+func (l *listing) moduleValue(from *file, m language.Module) value {
 	if m.Unit != "" {
 		return value{kind: unit, site: site{file: from}, unit: m.Unit}
 	}
-	if f := b.byPath[m.File]; f != nil && f.Facts != nil {
+	if f := l.byPath[m.File]; f != nil && f.Facts != nil {
 		return value{kind: module, site: site{file: f}}
 	}
 	return value{}

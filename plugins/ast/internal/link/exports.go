@@ -105,13 +105,13 @@ type star struct {
 }
 
 // findStars needs the file's resolutions.
-func (f *file) findStars(byPath map[string]*file) (stars []star) {
+func (f *file) findStars(among *listing) (stars []star) {
 	for _, base := range f.Facts.MembersNamed(facts.ThisModule, facts.Base) {
 		found := star{ref: base.Value}
 		if expr := f.Facts.Exprs[base.Value]; expr.Op == facts.OpImported {
 			to := &f.resolutions[expr.Of]
-			if module := byPath[to.Module.File]; module != nil && module.Facts != nil && to.Module.Unit == "" && len(to.Path) == 0 {
-				found.module = module
+			if v := among.moduleValue(f, to.Module); v.kind == module && len(to.Path) == 0 {
+				found.module = v.file
 			}
 		}
 		stars = append(stars, found)

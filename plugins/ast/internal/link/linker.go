@@ -119,7 +119,7 @@ func (f *file) resolve(among *listing) {
 	for i, imported := range f.Facts.Imports {
 		f.resolutions[i] = f.resolveOne(imported)
 	}
-	f.stars = f.findStars(among.byPath)
+	f.stars = f.findStars(among)
 }
 
 func (f *file) resolveOne(imported facts.Import) (resolution language.Resolution) {

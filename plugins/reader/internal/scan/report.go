@@ -141,14 +141,10 @@ func (s *scanner) stamp(file *source.File) []byte {
 	return append(append(make([]byte, 0, len(s.stampPrefix)+len(file.Version)), s.stampPrefix...), file.Version...)
 }
 
-func (s *scanner) hasStamp(file *source.File, stamp []byte) bool {
-	version, isOurs := bytes.CutPrefix(stamp, []byte(s.stampPrefix))
-	return isOurs && file.Version != "" && !file.SizeUnknown && string(version) == file.Version
-}
-
 func (s *scanner) reuse(file *source.File, reply *readerv1.File) bool {
 	known := s.known[file.Path]
-	if s.request.GetValidateContent() || len(known.GetSha256()) == 0 || !s.hasStamp(file, known.GetStamp()) {
+	if s.request.GetValidateContent() || len(known.GetStamp()) == 0 || len(known.GetSha256()) == 0 ||
+		!bytes.Equal(known.GetStamp(), s.stamp(file)) {
 		return false
 	}
 	reply.State, reply.Sha256, reply.Stamp = readerv1.FileState_FILE_STATE_METADATA_REUSED, known.GetSha256(), known.GetStamp()
